@@ -1,0 +1,2 @@
+add_subdirectory(Target)
+add_subdirectory(Pipelines)

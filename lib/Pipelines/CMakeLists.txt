@@ -1,0 +1,6 @@
+add_sched_library(SchedPipelines
+  Registration.cpp
+
+  LINK
+  SchedTarget
+)

@@ -1,0 +1,1 @@
+add_sched_tool(sched-opt sched-opt.cpp LINK SchedPipelines)
