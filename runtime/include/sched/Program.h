@@ -1,0 +1,141 @@
+//===- Program.h - Between generated code and the runtime ---------*- C -*-===//
+//
+// Each library holds its own hidden copy of the runtime (libSchedRuntime.a,
+// which needs only libc), so this contract may change between releases. The
+// one in Abi.h may not.
+//
+// The compiler emits, as constant data unless noted:
+//  - `sched_library`, exported, whose `api` is `&sched_rt_api`;
+//  - for each function a `SchedFunction`, its types and a `SchedProgram`;
+//  - its `plan` and `run` functions, and one writable pointer for `state`;
+//  - its four exported symbols, which put their pointer parameters in arrays on
+//    the stack and return what the runtime returns:
+//      NAME                 sched_rt_call(f, tensors, stream, workspace, bytes)
+//      NAME_result_shapes   sched_rt_query(f, inputs, shapes, NULL)
+//      NAME_workspace_size  sched_rt_query(f, inputs, NULL, bytes)
+//      NAME_prepare         sched_rt_prepare(f, id, stream, workspace, bytes)
+//    These four run before the CPU is checked, so they must be compiled for the
+//    baseline instruction set. `plan` and `run` need not be.
+//
+// Every field of every record is a pointer or an int64_t. Fields that a target
+// does not use are zero.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SCHED_PROGRAM_H
+#define SCHED_PROGRAM_H
+
+#include "sched/Abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Limits that let a call keep its arrays on the stack. The compiler refuses a
+/// function that is past them.
+enum {
+  /// Inputs, results and constants together.
+  SCHED_MAX_TENSORS = 256,
+  /// The sum of the ranks of the inputs and results.
+  SCHED_MAX_DIMENSIONS = 1024,
+};
+
+/// One call in progress: its stream, its loaded kernels and its first error.
+typedef struct SchedCall SchedCall;
+
+/// Derives everything that depends on the inputs' sizes alone.
+///
+/// `input_sizes` has every dimension of every input, static ones included, one
+/// tensor after another. They are non-negative and agree with the types.
+/// `result_sizes` is to be filled likewise. `workspace_bytes` counts the zeroed
+/// region too. Returns null, or the constant message of a failed assertion.
+typedef const char *SchedPlanFn(const int64_t *input_sizes,
+                                int64_t *result_sizes,
+                                int64_t *workspace_bytes);
+
+/// Does the work, after `plan` has passed and every argument has been checked.
+///
+/// `data` has the first element of each input, then of each result, then of
+/// each of the program's `constants`; on a GPU these are device addresses.
+/// Inputs and results are aligned to an element and no more, and an empty one
+/// may be null. `sizes` and `strides` have every dimension of every input, then
+/// of every result. Strides count elements. A dimension of size 1 is given the
+/// next one's size times stride (1 if it is last), and an empty tensor dense
+/// strides, so whatever is dense looks dense.
+typedef void SchedRunFn(SchedCall *call, void *const *data,
+                        const int64_t *sizes, const int64_t *strides,
+                        void *workspace);
+
+/// Data that kernels read. The CPU uses it where it is; a GPU gets a copy,
+/// aligned to 256 bytes, in each context.
+typedef struct SchedConstant {
+  const void *data;
+  int64_t bytes;
+} SchedConstant;
+
+/// A GPU kernel, with the part of its launch that does not depend on sizes.
+typedef struct SchedKernel {
+  /// The `.entry` in the PTX.
+  const char *name;
+  int64_t block[3];
+  /// Blocks in a cluster; all 1 (or all 0) for a launch without clusters.
+  int64_t cluster[3];
+  /// Workgroup memory beyond what the PTX declares with a static size.
+  int64_t dynamic_shared_bytes;
+} SchedKernel;
+
+typedef struct SchedProgram {
+  /// `&sched_rt_cpu` or `&sched_rt_cuda`. Only that one is linked in.
+  const struct SchedLauncher *launcher;
+  SchedPlanFn *plan;
+  SchedRunFn *run;
+  /// A writable pointer of this program's own, null at first.
+  void **state;
+  /// The start of the workspace that `prepare` zeroes and `run` leaves zero.
+  int64_t zeroed_bytes;
+  int64_t num_constants;
+  const SchedConstant *constants;
+  /// CPU: LLVM's feature string with what the chip implies spelt out, such as
+  /// "+avx,+avx2,+fma,-avx512f". Null or empty for the baseline.
+  const char *cpu_features;
+  /// CUDA: PTX that ends with a zero byte. May be null if it has no kernels.
+  const char *code;
+  int64_t num_kernels;
+  const SchedKernel *kernels;
+} SchedProgram;
+
+extern const struct SchedLauncher sched_rt_cpu;
+extern const struct SchedLauncher sched_rt_cuda;
+
+/// The three functions below.
+extern const SchedApi sched_rt_api;
+
+SchedStatus sched_rt_call(const SchedFunction *function,
+                          const DLTensor *const *tensors, void *stream,
+                          void *workspace, size_t workspace_bytes);
+SchedStatus sched_rt_query(const SchedFunction *function,
+                           const DLTensor *const *inputs,
+                           int64_t *const *result_shapes,
+                           size_t *workspace_bytes);
+SchedStatus sched_rt_prepare(const SchedFunction *function, int32_t device_id,
+                             void *stream, void *workspace,
+                             size_t workspace_bytes);
+
+/// Runs the tasks from `begin` up to `end`, of which there is at least one.
+typedef void SchedTaskFn(void *context, int64_t begin, int64_t end);
+
+/// For a CPU's `run`: gives each OpenMP thread one even, contiguous share of
+/// the tasks, and returns when all are done. `tasks` may be zero.
+void sched_rt_parallel_for(SchedTaskFn *body, void *context, int64_t tasks);
+
+/// For CUDA's `run`: enqueues `kernels[kernel]`. The grid counts blocks, not
+/// clusters, and `arguments` points to each parameter's value. After an error,
+/// which the call goes on to return, later launches do nothing.
+void sched_rt_cuda_launch(SchedCall *call, int64_t kernel, int64_t grid_x,
+                          int64_t grid_y, int64_t grid_z, void **arguments);
+
+#ifdef __cplusplus
+} // extern "C"
+#endif
+
+#endif // SCHED_PROGRAM_H
