@@ -1,14 +1,30 @@
-# ruff: noqa: F821
 import os
+import shlex
+import shutil
+import subprocess
+import sys
 
 import lit.formats
 
 config.name = "Sched"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".test"]
-config.excludes = ["Inputs"]
+config.suffixes = [".mlir", ".py", ".test"]
+config.excludes = ["Inputs", "lit.cfg.py"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.sched_binary_dir, "test")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.sched_binary_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
+# Tests import `mlir_sched` from the build, and `bench` from the source.
+config.environment["PYTHONPATH"] = os.pathsep.join(
+    [os.path.join(config.sched_binary_dir, "python"), config.sched_source_dir]
+)
+
+# The interpreter that runs lit, which must have NumPy.
+config.substitutions.append(("%python", shlex.quote(sys.executable)))
+config.substitutions.append(("%cc", shlex.quote(config.c_compiler)))
+
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")
+if shutil.which("nvidia-smi") and "GPU 0" in subprocess.getoutput("nvidia-smi --list-gpus"):
+    config.available_features.add("cuda")
