@@ -1,1 +1,1 @@
-add_sched_library(SchedTarget Target.cpp)
+add_sched_library(SchedTarget Target.cpp TargetMachine.cpp)
