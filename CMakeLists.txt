@@ -16,6 +16,7 @@ list(APPEND CMAKE_MODULE_PATH
   ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/cmake)
 include(AddSched)
 
+add_subdirectory(runtime)
 add_subdirectory(include)
 add_subdirectory(lib)
 add_subdirectory(tools)
