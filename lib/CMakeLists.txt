@@ -1,2 +1,4 @@
+add_subdirectory(Dialect)
 add_subdirectory(Target)
+add_subdirectory(Transforms)
 add_subdirectory(Pipelines)

@@ -2,5 +2,6 @@ add_sched_library(SchedPipelines
   Registration.cpp
 
   LINK
+  SchedDialect
   SchedTarget
 )

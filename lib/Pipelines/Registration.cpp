@@ -3,9 +3,12 @@
 #include "Pipelines/Registration.h"
 
 #include "Conversion/Passes.h"
+#include "Dialect/Sched/SchedOps.h"
 
 using namespace mlir;
 
-void sched::registerDialects(DialectRegistry &registry) {}
+void sched::registerDialects(DialectRegistry &registry) {
+  registry.insert<SchedDialect>();
+}
 
 void sched::registerPasses() { registerSchedConversionPasses(); }

@@ -1,0 +1,8 @@
+sched_tablegen(SchedBase.td SchedDialect.h.inc -gen-dialect-decls)
+sched_tablegen(SchedBase.td SchedDialect.cpp.inc -gen-dialect-defs)
+sched_tablegen(SchedBase.td SchedEnums.h.inc -gen-enum-decls)
+sched_tablegen(SchedBase.td SchedEnums.cpp.inc -gen-enum-defs)
+sched_tablegen(SchedBase.td SchedTypes.h.inc -gen-typedef-decls)
+sched_tablegen(SchedBase.td SchedTypes.cpp.inc -gen-typedef-defs)
+sched_tablegen(SchedOps.td SchedOps.h.inc -gen-op-decls)
+sched_tablegen(SchedOps.td SchedOps.cpp.inc -gen-op-defs)

@@ -1,0 +1,9 @@
+add_sched_library(SchedDialect
+  IndexAlgebra.cpp
+  IndexAnalysis.cpp
+  IndexExpr.cpp
+  SchedDialect.cpp
+  SchedOps.cpp
+  SchedSyntax.cpp
+  SchedVerifiers.cpp
+)

@@ -1,0 +1,245 @@
+//===- IndexAnalysis.cpp - Reading polynomials and facts from the IR ------===//
+
+#include "Dialect/Sched/IndexAlgebra.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::sched;
+
+/// More elements than any address space holds.
+static constexpr int64_t kMaxDim = int64_t{1} << 48;
+/// Past this, a value stays opaque: products of sums can grow exponentially.
+static constexpr size_t kMaxTerms = 32;
+
+IndexAlgebra::IndexAlgebra(KernelOp kernel) {
+  // Arguments first, so that equal sizes are named by the earliest one.
+  for (Value input : kernel.getInputs())
+    for (int64_t dim : llvm::seq(cast<ShapedType>(input.getType()).getRank()))
+      getDim(input, dim);
+
+  for (Operation *op = kernel->getPrevNode(); op; op = op->getPrevNode()) {
+    auto check = dyn_cast<cf::AssertOp>(op);
+    auto compare =
+        check ? check.getArg().getDefiningOp<arith::CmpIOp>() : arith::CmpIOp();
+    if (compare && compare.getPredicate() == arith::CmpIPredicate::eq &&
+        compare.getLhs().getType().isIndex())
+      assumeEqual(get(compare.getLhs()), get(compare.getRhs()));
+  }
+  for (RequireExtentOp requirement : kernel.getOps<RequireExtentOp>())
+    assume(requirement);
+}
+
+void IndexAlgebra::assume(RequireExtentOp requirement) {
+  IndexExpr size = getExtent(requirement.getAxes());
+  if (size.getTerms().size() != 1 || size.getTerms()[0].coefficient < 0)
+    return;
+  auto [monomial, scale] = size.getTerms()[0];
+  int64_t offset = size.getConstantTerm();
+  Fact &fact = facts[monomial];
+  if (std::optional<int64_t> least = requirement.getAtLeast())
+    fact.range.min = std::max(fact.range.min,
+                              llvm::divideCeilSigned(*least - offset, scale));
+  if (std::optional<int64_t> most = requirement.getAtMost())
+    fact.range.max = std::min(fact.range.max,
+                              llvm::divideFloorSigned(*most - offset, scale));
+  if (std::optional<int64_t> factor = requirement.getMultipleOf();
+      factor && offset % *factor == 0)
+    fact.divisor = std::lcm(fact.divisor, *factor / std::gcd(*factor, scale));
+
+  if (monomial.size() == 1) {
+    atoms[monomial[0]].range = atoms[monomial[0]].range.intersect(fact.range);
+  } else if (fact.range.min > 0 && getRange(monomial).min > 0) {
+    // No factor of a positive product of sizes is zero, or larger than it.
+    if (llvm::all_of(monomial, [&](auto a) { return atoms[a].range.min >= 0; }))
+      for (IndexExpr::Atom atom : monomial)
+        atoms[atom].range = atoms[atom].range.intersect({1, fact.range.max});
+  }
+}
+
+IndexExpr IndexAlgebra::getExtent(Value axis) {
+  Operation *op = axis.getDefiningOp();
+  if (auto root = dyn_cast<AxisOp>(op))
+    return get(root.getExtent());
+  if (auto fuse = dyn_cast<FuseOp>(op))
+    return getExtent(fuse.getAxes());
+  auto split = cast<SplitOp>(op);
+  auto factor = static_cast<int64_t>(split.getFactor());
+  if (axis == split.getInner())
+    return factor;
+  auto slack = static_cast<int64_t>(split.getAlignment().value_or(1)) - 1;
+  return ceilDiv(getExtent(split.getAxis()) + slack, factor);
+}
+
+IndexExpr IndexAlgebra::getExtent(ValueRange axes) {
+  IndexExpr product = 1;
+  for (Value axis : axes)
+    product *= getExtent(axis);
+  return product;
+}
+
+std::optional<int64_t> IndexAlgebra::getExtentBound(Value axis) {
+  // A bound that only follows from the size of memory is of no use.
+  int64_t bound = getRange(getExtent(axis)).max;
+  if (getStaticExtent(axis) == ShapedType::kDynamic && bound > INT32_MAX)
+    return std::nullopt;
+  return std::max<int64_t>(bound, 0);
+}
+
+IndexExpr IndexAlgebra::getDim(Value tensor, int64_t dim) {
+  auto type = cast<RankedTensorType>(tensor.getType());
+  if (!type.isDynamicDim(dim))
+    return type.getDimSize(dim);
+  Operation *op = tensor.getDefiningOp();
+  if (auto stage = dyn_cast_if_present<StageOp>(op))
+    return getExtent(stage.getSpatial()[dim]);
+  if (auto kernel = dyn_cast_if_present<KernelOp>(op))
+    return getDim(kernel.getYielded()[cast<OpResult>(tensor).getResultNumber()],
+                  dim);
+  if (auto empty = dyn_cast_if_present<tensor::EmptyOp>(op))
+    return get(empty.getDynamicSize(dim));
+  if (auto expand = dyn_cast_if_present<tensor::ExpandShapeOp>(op))
+    return get(expand.getMixedOutputShape()[dim]);
+  if (auto collapse = dyn_cast_if_present<tensor::CollapseShapeOp>(op)) {
+    IndexExpr product = 1;
+    for (ReassociationIndices group = collapse.getReassociationIndices()[dim];
+         int64_t source : group)
+      product *= getDim(collapse.getSrc(), source);
+    return product;
+  }
+  if (auto cast = dyn_cast_if_present<tensor::CastOp>(op);
+      cast && isa<RankedTensorType>(cast.getSource().getType()))
+    return getDim(cast.getSource(), dim);
+  return intern({.kind = AtomInfo::Kind::Dim,
+                 .value = tensor,
+                 .dim = dim,
+                 .range = {0, kMaxDim}});
+}
+
+IndexExpr IndexAlgebra::get(OpFoldResult value) {
+  if (std::optional<int64_t> constant = getConstantIntValue(value))
+    return *constant;
+  auto key = cast<Value>(value);
+  if (auto known = values.find(key); known != values.end())
+    return known->second;
+  IndexExpr expr = compute(key);
+  return values[key] = expr;
+}
+
+IndexExpr IndexAlgebra::compute(Value value) {
+  if (isAxis(value)) {
+    int64_t extent = getRange(getExtent(value)).max;
+    return makeAtom(value, {0, std::max<int64_t>(extent - 1, 0)});
+  }
+  Operation *op = value.getDefiningOp();
+  if (!op)
+    return makeAtom(value);
+
+  if (auto dim = dyn_cast<tensor::DimOp>(op)) {
+    auto type = dyn_cast<RankedTensorType>(dim.getSource().getType());
+    std::optional<int64_t> index = dim.getConstantIndex();
+    if (type && index && *index >= 0 && *index < type.getRank())
+      return getDim(dim.getSource(), *index);
+  }
+
+  // Front ends do their size arithmetic in i64 as often as in index.
+  auto isWide = [](Type type) { return type.isIndex() || type.isInteger(64); };
+  if (isa<arith::ArithDialect, affine::AffineDialect>(op->getDialect()) &&
+      isWide(value.getType()) && llvm::all_of(op->getOperandTypes(), isWide)) {
+    auto operands = llvm::map_to_vector(
+        op->getOperands(), [&](Value operand) { return get(operand); });
+    std::optional<IndexExpr> expr = evaluate(op, operands);
+    if (expr && expr->getTerms().size() <= kMaxTerms)
+      return *expr;
+  }
+  return makeAtom(value);
+}
+
+IndexExpr IndexAlgebra::evaluate(AffineExpr expr, ArrayRef<IndexExpr> dims,
+                                 ArrayRef<IndexExpr> symbols) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return constant.getValue();
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return dims[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return symbols[symbol.getPosition()];
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  IndexExpr lhs = evaluate(binary.getLHS(), dims, symbols);
+  IndexExpr rhs = evaluate(binary.getRHS(), dims, symbols);
+  switch (expr.getKind()) {
+  case AffineExprKind::Add:
+    return lhs + rhs;
+  case AffineExprKind::Mul:
+    return lhs * rhs;
+  case AffineExprKind::Mod:
+    return mod(lhs, rhs);
+  case AffineExprKind::CeilDiv:
+    return ceilDiv(lhs, rhs);
+  default:
+    return floorDiv(lhs, rhs);
+  }
+}
+
+std::optional<IndexExpr> IndexAlgebra::evaluate(Operation *op,
+                                                ArrayRef<IndexExpr> operands) {
+  using Result = std::optional<IndexExpr>;
+  auto isNatural = [&](int i) { return getRange(operands[i]).min >= 0; };
+  auto bothNatural = [&] { return isNatural(0) && isNatural(1); };
+  auto onlyIf = [](bool condition, auto compute) -> Result {
+    return condition ? Result(compute()) : std::nullopt;
+  };
+  return llvm::TypeSwitch<Operation *, Result>(op)
+      .Case<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
+          [&](auto affineOp) {
+            AffineMap map = affineOp.getMap();
+            Result result;
+            for (AffineExpr expr : map.getResults()) {
+              IndexExpr next =
+                  evaluate(expr, operands.take_front(map.getNumDims()),
+                           operands.drop_front(map.getNumDims()));
+              result = !result                        ? next
+                       : isa<affine::AffineMinOp>(op) ? min(*result, next)
+                                                      : max(*result, next);
+            }
+            return result;
+          })
+      .Case<arith::IndexCastOp, arith::IndexCastUIOp>(
+          [&](auto) { return operands[0]; })
+      .Case([&](arith::AddIOp) { return operands[0] + operands[1]; })
+      .Case([&](arith::SubIOp) { return operands[0] - operands[1]; })
+      .Case([&](arith::MulIOp) { return operands[0] * operands[1]; })
+      .Case([&](arith::MinSIOp) { return min(operands[0], operands[1]); })
+      .Case([&](arith::MaxSIOp) { return max(operands[0], operands[1]); })
+      .Case([&](arith::MinUIOp) {
+        return onlyIf(bothNatural(),
+                      [&] { return min(operands[0], operands[1]); });
+      })
+      .Case([&](arith::MaxUIOp) {
+        return onlyIf(bothNatural(),
+                      [&] { return max(operands[0], operands[1]); });
+      })
+      .Case([&](arith::FloorDivSIOp) {
+        return onlyIf(isNatural(1),
+                      [&] { return floorDiv(operands[0], operands[1]); });
+      })
+      .Case([&](arith::CeilDivSIOp) {
+        return onlyIf(isNatural(1),
+                      [&] { return ceilDiv(operands[0], operands[1]); });
+      })
+      .Case<arith::DivSIOp, arith::DivUIOp>([&](auto) {
+        return onlyIf(bothNatural(),
+                      [&] { return floorDiv(operands[0], operands[1]); });
+      })
+      .Case<arith::RemSIOp, arith::RemUIOp>([&](auto) {
+        return onlyIf(bothNatural(),
+                      [&] { return mod(operands[0], operands[1]); });
+      })
+      .Default([](Operation *) { return std::nullopt; });
+}

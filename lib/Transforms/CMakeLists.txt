@@ -1,0 +1,7 @@
+add_sched_library(SchedTransforms
+  Utils.cpp
+
+  LINK
+  SchedDialect
+  SchedTarget
+)

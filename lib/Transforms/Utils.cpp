@@ -1,0 +1,40 @@
+//===- Utils.cpp - Edits that the importer and primitives share -----------===//
+
+#include "Transforms/Utils.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+
+SmallVector<Value> sched::cloneBody(OpBuilder &builder, Region &region,
+                                    IRMapping &mapping) {
+  for (Operation &op : region.front().without_terminator())
+    builder.clone(op, mapping);
+  return llvm::map_to_vector(
+      region.front().back().getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+void sched::inlineRead(RewriterBase &rewriter, ReadOp read, StageOp producer) {
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPoint(read);
+  IRMapping mapping;
+  mapping.map(producer.getSpatial(), read.getIndices());
+  SmallVector<Value> values = cloneBody(rewriter, producer.getBody(), mapping);
+  rewriter.replaceOp(
+      read, values[cast<OpResult>(read.getSource()).getResultNumber()]);
+}
+
+std::string sched::getUnusedName(KernelOp kernel, const Twine &base) {
+  llvm::StringSet<> used;
+  for (StageOp stage : kernel.getOps<StageOp>())
+    used.insert(stage.getName());
+  for (AxisOp axis : kernel.getOps<AxisOp>())
+    used.insert(axis.getName());
+  std::string name = base.str();
+  for (unsigned suffix = 2; used.contains(name); ++suffix)
+    name = (base + Twine(suffix)).str();
+  return name;
+}
