@@ -1,4 +1,6 @@
+import importlib.util
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -23,7 +25,14 @@ config.environment["PYTHONPATH"] = os.pathsep.join(
 # The interpreter that runs lit, which must have NumPy.
 config.substitutions.append(("%python", shlex.quote(sys.executable)))
 config.substitutions.append(("%cc", shlex.quote(config.c_compiler)))
+# Hand-written libraries, built from Runtime/Inputs.
+config.substitutions.append(
+    ("%libraries", shlex.quote(os.path.join(config.test_exec_root, "Runtime")))
+)
 
+config.available_features.update(filter(importlib.util.find_spec, ["jax", "torch"]))
+if platform.machine() == "x86_64":
+    config.available_features.add("x86-host")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
 if shutil.which("nvidia-smi") and "GPU 0" in subprocess.getoutput("nvidia-smi --list-gpus"):

@@ -1,1 +1,2 @@
 add_subdirectory(sched-opt)
+add_subdirectory(sched-run)

@@ -45,6 +45,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+// NOLINTBEGIN(readability-identifier-naming): these are C's names.
 
 enum {
   /// A workspace's address is a multiple of this.
@@ -137,6 +138,7 @@ typedef struct SchedLibrary {
   const SchedFunction *const *functions;
 } SchedLibrary;
 
+// NOLINTEND(readability-identifier-naming)
 #ifdef __cplusplus
 } // extern "C"
 #endif

@@ -30,6 +30,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+// NOLINTBEGIN(readability-identifier-naming): these are C's names.
 
 /// Limits that let a call keep its arrays on the stack. The compiler refuses a
 /// function that is past them.
@@ -134,6 +135,7 @@ void sched_rt_parallel_for(SchedTaskFn *body, void *context, int64_t tasks);
 void sched_rt_cuda_launch(SchedCall *call, int64_t kernel, int64_t grid_x,
                           int64_t grid_y, int64_t grid_z, void **arguments);
 
+// NOLINTEND(readability-identifier-naming)
 #ifdef __cplusplus
 } // extern "C"
 #endif

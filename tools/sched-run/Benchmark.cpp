@@ -1,0 +1,75 @@
+//===- Benchmark.cpp - Timing a function ----------------------------------===//
+
+#include "Benchmark.h"
+
+#include <algorithm>
+#include <chrono>
+
+using namespace std::chrono_literals;
+
+namespace mlir::sched::runtime {
+
+/// Inputs rotate through this many times the cache, whose replacement policy
+/// would keep part of a set that is only a little larger.
+constexpr size_t kCacheMultiple = 4;
+/// Keeps the set-up short. Smaller inputs take no longer than a launch anyway.
+constexpr size_t kMaxCopies = 2048;
+/// A sample this long hides the cost of reading a clock or launching a graph.
+constexpr double kSampleMicroseconds = 500;
+constexpr size_t kMaxRoundsPerSample = 1000;
+constexpr auto kWarmUpTime = 50ms;
+constexpr auto kMeasuringTime = 200ms;
+constexpr size_t kMinSamples = 5;
+
+static size_t countBytes(const std::vector<Array> &arrays) {
+  size_t bytes = 0;
+  for (const Array &array : arrays)
+    bytes += array.bytes.size();
+  return bytes;
+}
+
+/// Runs `timer` for at least `duration` and `count` times, and sorts its times.
+static std::vector<double> sample(const Device::Timer &timer,
+                                  std::chrono::milliseconds duration,
+                                  size_t count) {
+  std::vector<double> times;
+  auto end = std::chrono::steady_clock::now() + duration;
+  while (times.size() < count || std::chrono::steady_clock::now() < end)
+    times.push_back(timer());
+  std::ranges::sort(times);
+  return times;
+}
+
+std::string benchmark(Invocation &invocation, const std::vector<Array> &inputs,
+                      const std::vector<Array> &results) {
+  Device &device = invocation.getDevice();
+  size_t inputBytes = countBytes(inputs);
+  size_t copies = 1;
+  for (size_t bytes = kCacheMultiple * device.getBytesToEvict();
+       copies * inputBytes < bytes && copies < kMaxCopies; ++copies)
+    invocation.addInputs(inputs);
+
+  // A round calls the function once on each copy.
+  auto makeTimer = [&](size_t rounds) {
+    return device.makeTimer([&invocation, rounds, copies] {
+      for (size_t call = 0; call < rounds * copies; ++call)
+        invocation.enqueue(call % copies);
+    });
+  };
+  double roundTime = sample(makeTimer(1), kWarmUpTime, 1).front();
+  auto rounds = static_cast<size_t>(std::min<double>(
+      1 + kSampleMicroseconds / roundTime, kMaxRoundsPerSample));
+  std::vector<double> times =
+      sample(makeTimer(rounds), kMeasuringTime, kMinSamples);
+
+  size_t calls = rounds * copies, bytes = inputBytes + countBytes(results);
+  double median = times[times.size() / 2] / calls;
+  std::ostringstream json;
+  json << "{\"median_us\": " << median
+       << ", \"gb_per_s\": " << (median > 0 ? bytes / median / 1e3 : 0)
+       << ", \"min_us\": " << times.front() / calls << ", \"bytes\": " << bytes
+       << ", \"calls\": " << calls * times.size() << "}";
+  return json.str();
+}
+
+} // namespace mlir::sched::runtime

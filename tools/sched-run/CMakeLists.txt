@@ -1,0 +1,14 @@
+add_executable(sched-run
+  Array.cpp
+  Benchmark.cpp
+  Check.cpp
+  Compile.cpp
+  Device.cpp
+  Inputs.cpp
+  Invocation.cpp
+  Npy.cpp
+  Options.cpp
+  Outputs.cpp
+  sched-run.cpp
+)
+target_link_libraries(sched-run PRIVATE SchedLoader)

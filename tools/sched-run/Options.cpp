@@ -1,0 +1,107 @@
+//===- Options.cpp - The command line of sched-run ------------------------===//
+
+#include "Options.h"
+#include "Loader.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace mlir::sched::runtime {
+
+/// Flags that go to sched-compile as they are, with any value.
+constexpr std::string_view kCompilerFlags[] = {"--strict", "--explain"};
+
+const char *Options::getUsage() {
+  return R"(usage: sched-run IN.mlir|LIBRARY.so [options]
+
+Runs one function, compiling it first if it is given as IR.
+
+  --target=T        the target to compile for (default: cpu)
+  --entry=NAME      the function to run, where there are several
+  --input=FILE.npy  the next input; those not given are random
+  --output=FILE.npy where to write the next result
+  --shape=4x33      the shape of the next random input with dynamic sizes
+  --seed=N          the seed of the random inputs (default: 0)
+  --pad-rows=N      leave N elements after each row of every input
+  --offset=N        start every input N elements past an aligned address
+  --check[=REF.so]  compare the results with the unscheduled program's
+  --benchmark       time the function and print one line of JSON
+  --strict          compile with the numerics of plain loops
+  --explain         have the compiler explain its schedule
+)";
+}
+
+static int64_t parseCount(std::string_view text, std::string_view argument) {
+  int64_t count = -1;
+  auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || end != text.end() || count < 0)
+    fail("expected a non-negative integer in '", argument, "', but found '",
+         text, "'");
+  return count;
+}
+
+static Shape parseShape(std::string_view text, std::string_view argument) {
+  Shape shape;
+  for (size_t start = 0; !text.empty() && start <= text.size();) {
+    size_t end = std::min(text.find('x', start), text.size());
+    shape.push_back(parseCount(text.substr(start, end - start), argument));
+    start = end + 1;
+  }
+  return shape;
+}
+
+Options Options::parse(std::span<char *> arguments) {
+  Options options;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    std::string argument = arguments[i];
+    size_t equals = argument.find('=');
+    std::string flag = argument.substr(0, equals);
+    auto takeValue = [&]() -> std::string {
+      if (equals != std::string::npos)
+        return argument.substr(equals + 1);
+      if (++i == arguments.size())
+        fail("'", flag, "' needs a value");
+      return arguments[i];
+    };
+
+    if (argument == "-" || !argument.starts_with('-')) {
+      if (!options.program.empty())
+        fail("expected one program, but found '", options.program, "' and '",
+             argument, "'");
+      options.program = argument;
+    } else if (argument == "--help" || argument == "-h") {
+      options.help = true;
+    } else if (flag == "--target") {
+      options.target = takeValue();
+    } else if (flag == "--entry") {
+      options.entry = takeValue();
+    } else if (flag == "--input") {
+      options.inputs.push_back(takeValue());
+    } else if (flag == "--output") {
+      options.outputs.push_back(takeValue());
+    } else if (flag == "--shape") {
+      options.shapes.push_back(parseShape(takeValue(), argument));
+    } else if (flag == "--seed") {
+      options.seed = parseCount(takeValue(), argument);
+    } else if (flag == "--pad-rows") {
+      options.placement.rowPadding = parseCount(takeValue(), argument);
+    } else if (flag == "--offset") {
+      options.placement.offset = parseCount(takeValue(), argument);
+    } else if (flag == "--check") {
+      options.check = true;
+      if (equals != std::string::npos)
+        options.reference = takeValue();
+    } else if (argument == "--benchmark") {
+      options.benchmark = true;
+    } else if (std::ranges::count(kCompilerFlags, flag)) {
+      options.compilerFlags.push_back(argument);
+    } else {
+      fail("unknown option '", argument, "'; see --help");
+    }
+  }
+  if (options.program.empty() && !options.help)
+    fail("expected a file of IR or a library to run; see --help");
+  return options;
+}
+
+} // namespace mlir::sched::runtime

@@ -1,0 +1,85 @@
+//===- sched-run.cpp - Run, check and time a compiled function ------------===//
+
+#include "Benchmark.h"
+#include "Check.h"
+#include "Compile.h"
+#include "Inputs.h"
+#include "Outputs.h"
+#include "Tensors.h"
+
+#include <csignal>
+#include <iostream>
+#include <unistd.h>
+
+using namespace mlir::sched::runtime;
+
+/// A program can fault on its data, as plain loops would.
+static void reportFaults() {
+  auto report = [](int signal) {
+    std::string_view message =
+        signal == SIGFPE
+            ? "error: the function divided an integer by zero, or overflowed\n"
+            : "error: invalid memory access; is an index out of range?\n";
+    [[maybe_unused]] ssize_t written =
+        write(STDERR_FILENO, message.data(), message.size());
+    _exit(EXIT_FAILURE);
+  };
+  for (int signal : {SIGFPE, SIGSEGV, SIGBUS})
+    std::signal(signal, report);
+}
+
+static void printResults(const Entry &entry,
+                         const std::vector<Array> &results) {
+  constexpr size_t kPrintedElements = 8;
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Array &result = results[i];
+    SchedTensorType type = entry.getResultType(i);
+    type.shape = result.shape.data();
+    std::cout << "result " << i << ": " << describeType(type).chars << " [";
+    for (size_t j = 0; j < std::min(result.size(), kPrintedElements); ++j)
+      std::cout << (j ? ", " : "") << result.formatValue(j);
+    std::cout << (result.size() > kPrintedElements ? ", ...]\n" : "]\n");
+  }
+}
+
+static void run(const Options &options) {
+  auto [entry, reference] = Program::load(options);
+  if (!options.outputs.empty() &&
+      options.outputs.size() != entry.countResults())
+    fail("'", entry.function->name, "' has ",
+         countOf(entry.countResults(), "result"), ", but was given ",
+         countOf(options.outputs.size(), "output"));
+  std::unique_ptr<Device> device = Device::open(entry.function->target);
+  std::vector<Array> inputs = makeInputs(entry, options);
+
+  reportFaults();
+  Invocation invocation(entry, *device, inputs, options.placement);
+  std::vector<Array> results = invocation.run();
+  if (reference) {
+    checkAgainstReference(*reference, inputs, results);
+    checkRepeatable(entry, invocation, results);
+  }
+  std::string figures;
+  if (options.benchmark)
+    figures = benchmark(invocation, inputs, results) + "\n";
+
+  writeOutputs(options.outputs, results);
+  if (options.outputs.empty() && !options.check && !options.benchmark)
+    printResults(entry, results);
+  std::cout << (options.check ? "check passed\n" : "") << figures;
+}
+
+int main(int argc, char **argv) try {
+  Options options = Options::parse({argv + 1, argv + argc});
+  if (options.help)
+    std::cout << Options::getUsage();
+  else
+    run(options);
+  return EXIT_SUCCESS;
+} catch (const std::bad_alloc &) {
+  std::cerr << "error: out of memory\n";
+  return EXIT_FAILURE;
+} catch (const std::exception &error) {
+  std::cerr << "error: " << error.what() << "\n";
+  return EXIT_FAILURE;
+}
