@@ -1,0 +1,73 @@
+"""Compile linalg IR with Sched, and call it on NumPy, PyTorch or JAX arrays."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import _core
+from ._core import Function
+from ._frameworks import find_framework
+
+__all__ = ["CompileError", "Function", "compile", "load"]
+
+
+class CompileError(RuntimeError):
+    """sched-compile refused a program. The message holds its diagnostics."""
+
+
+def load(path: str | os.PathLike[str], *, entry: str | None = None) -> Function:
+    """Open a function of a compiled library; `entry` names it where there are several."""
+    library = Path(path).resolve(strict=True)
+    # The dynamic loader would answer a name it has seen with the old code, even
+    # after the library was built again.
+    with tempfile.TemporaryDirectory(prefix="sched-") as directory:
+        alias = Path(directory, library.name)
+        alias.symlink_to(library)
+        return _core.open(os.fsencode(alias), entry, find_framework)
+
+
+def compile(
+    source: str | bytes | os.PathLike[str],
+    target: str = "cpu",
+    *,
+    entry: str | None = None,
+    strict: bool = False,
+    flags: Sequence[str] = (),
+) -> Function:
+    """Compile IR and open one of its functions.
+
+    `source` is IR (bytes, or a string with a brace or a newline in it) or else the path of
+    a file. `flags` go to sched-compile as they are.
+    """
+    if isinstance(source, str) and ("{" in source or "\n" in source):
+        source = source.encode()
+    text, path = (source, "-") if isinstance(source, bytes) else (b"", os.path.abspath(source))
+    command = [_find_compiler(), path, f"--target={target}", *flags]
+    if strict:
+        command.append("--strict")
+
+    with tempfile.TemporaryDirectory(prefix="sched-") as directory:
+        library = Path(directory, "k.so")
+        compiler = subprocess.run(
+            [*command, "-o", library], input=text, stderr=subprocess.PIPE, check=False
+        )
+        diagnostics = compiler.stderr.decode(errors="replace")
+        if compiler.returncode != 0:
+            raise CompileError(diagnostics.strip())
+        sys.stderr.write(diagnostics)
+        return load(library, entry=entry)
+
+
+def _find_compiler() -> str:
+    """The sched-compile that was built with this package, or else the one on PATH."""
+    beside = Path(__file__).parents[2] / "bin"
+    compiler = shutil.which(
+        "sched-compile", path=os.pathsep.join([str(beside), *os.get_exec_path()])
+    )
+    if compiler is None:
+        raise FileNotFoundError(f"sched-compile is neither in {beside} nor on PATH")
+    return compiler

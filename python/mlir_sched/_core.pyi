@@ -1,0 +1,16 @@
+from collections.abc import Callable
+from typing import Any, final
+
+from ._frameworks import Framework
+
+@final
+class Function:
+    @property
+    def name(self) -> str: ...
+    @property
+    def target(self) -> str: ...
+    def __call__(self, *inputs: Any, out: Any = None) -> Any: ...
+
+def open(
+    path: bytes, entry: str | None, find_framework: Callable[[type], Framework], /
+) -> Function: ...
