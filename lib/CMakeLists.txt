@@ -1,4 +1,5 @@
 add_subdirectory(Dialect)
 add_subdirectory(Target)
 add_subdirectory(Transforms)
+add_subdirectory(Conversion)
 add_subdirectory(Pipelines)

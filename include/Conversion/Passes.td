@@ -21,4 +21,40 @@ include "mlir/Pass/PassBase.td"
 // From loops to LLVM
 //===----------------------------------------------------------------------===//
 
+def ConvertLoopsToRuntime : Pass<"convert-loops-to-runtime", "ModuleOp"> {
+  let summary = "Give materialized functions the interface of a library";
+  let description = [{
+    Replaces each public function by the code and tables that
+    `runtime/include/sched/Program.h` describes: a `plan` function for what
+    depends on sizes alone, a `run` function that starts the kernels, and four
+    C entry points. Each launch becomes a kernel that takes bare pointers.
+    Whatever the public functions do not use is dropped.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", "\"cpu\"", "The target">
+  ];
+  let dependentDialects = [
+    "arith::ArithDialect", "cf::ControlFlowDialect", "gpu::GPUDialect",
+    "LLVM::LLVMDialect", "NVVM::NVVMDialect", "scf::SCFDialect"
+  ];
+}
+
+def ConvertLoopsToLLVM : Pass<"convert-loops-to-llvm", "ModuleOp"> {
+  let summary = "Convert host code and kernels to the LLVM and NVVM dialects";
+  let description = [{
+    Finishes what `convert-loops-to-runtime` starts. On a GPU, a long aligned
+    access is cut into the widest that the device has. On a CPU, bf16 values
+    are widened and rounded with integer instructions, and math ops without an
+    instruction call libm.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", "\"cpu\"", "The target">
+  ];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "cf::ControlFlowDialect",
+    "func::FuncDialect", "LLVM::LLVMDialect", "NVVM::NVVMDialect",
+    "ub::UBDialect", "vector::VectorDialect"
+  ];
+}
+
 #endif // SCHED_CONVERSION_PASSES_TD

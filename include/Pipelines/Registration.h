@@ -12,6 +12,10 @@ namespace mlir::sched {
 /// Adds Sched's dialects and extensions to `registry`.
 void registerDialects(DialectRegistry &registry);
 
+/// Adds the upstream dialects that front ends emit and materialized IR uses,
+/// for a tool that starts too often to register all of them.
+void registerInputDialects(DialectRegistry &registry);
+
 /// Registers Sched's passes and pipelines under their command-line names.
 void registerPasses();
 

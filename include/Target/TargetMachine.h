@@ -25,6 +25,9 @@ const llvm::Target *lookupBackend(const llvm::Triple &triple);
 /// or for a GPU any processor of this machine's architecture.
 Target getHostTarget(const Target &target);
 
+/// Returns every feature of a CPU, including those that its chip implies.
+std::string getEnabledFeatures(const Target &target);
+
 /// Returns a code generator for `target`, or reports at `loc` why there is
 /// none.
 FailureOr<std::unique_ptr<llvm::TargetMachine>>

@@ -4,6 +4,7 @@
 
 #include "Conversion/Passes.h"
 #include "Dialect/Sched/SchedOps.h"
+#include "Pipelines/Pipelines.h"
 
 using namespace mlir;
 
@@ -11,4 +12,7 @@ void sched::registerDialects(DialectRegistry &registry) {
   registry.insert<SchedDialect>();
 }
 
-void sched::registerPasses() { registerSchedConversionPasses(); }
+void sched::registerPasses() {
+  registerSchedConversionPasses();
+  registerPipelines();
+}

@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -34,6 +35,17 @@ Target sched::getHostTarget(const Target &target) {
   return host;
 }
 
+std::string sched::getEnabledFeatures(const Target &target) {
+  llvm::Triple triple(target.triple);
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget(
+      lookupBackend(triple)->createMCSubtargetInfo(triple, target.chip,
+                                                   target.features));
+  SmallVector<std::string> features;
+  for (const auto &feature : subtarget->getEnabledProcessorFeatures())
+    features.push_back(std::string("+") + feature.Key);
+  return llvm::join(features, ",");
+}
+
 FailureOr<std::unique_ptr<llvm::TargetMachine>>
 sched::createTargetMachine(const Target &target, Location loc) {
   llvm::Triple triple(target.triple);
@@ -42,8 +54,8 @@ sched::createTargetMachine(const Target &target, Location loc) {
     return emitError(loc) << "this LLVM has no back end for " << target.triple;
 
   llvm::TargetOptions options;
-  // Only the `contract` flag may fuse a multiplication with an addition.
-  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  // Only `contract` or an explicit FMA fuses a multiplication with an addition.
+  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
   return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
       triple, target.chip, target.features, options, llvm::Reloc::PIC_,
       /*CM=*/std::nullopt, llvm::CodeGenOptLevel::Default));
@@ -65,9 +77,10 @@ void sched::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   // NVPTX adds its address-space and load/store passes in `generateCode`.
   constexpr StringLiteral pipeline =
       "cgscc(inline),"
-      "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+      "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
+      "simplifycfg,"
       "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),sroa,gvn,"
-      "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg),"
+      "instcombine<no-verify-fixpoint>,adce,simplifycfg),"
       "globaldce";
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, pipeline));

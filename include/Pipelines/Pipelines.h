@@ -1,0 +1,40 @@
+//===- Pipelines.h - From linalg to the LLVM dialect ------------*- C++ -*-===//
+
+#ifndef SCHED_PIPELINES_PIPELINES_H
+#define SCHED_PIPELINES_PIPELINES_H
+
+#include "mlir/Support/LLVM.h"
+
+#include <string>
+
+namespace mlir {
+class OpPassManager;
+} // namespace mlir
+
+namespace mlir::sched {
+
+struct PipelineOptions {
+  /// What `Target::parse` reads.
+  std::string target = "cpu";
+  /// Computes exactly what plain loops would.
+  bool strict = false;
+  /// Reports each scheduling decision as a remark.
+  bool explain = false;
+};
+
+/// Turns linalg on tensors into materialized IR: loops and launches, in
+/// functions that still take and return tensors.
+void buildFrontPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+/// Turns materialized IR into the LLVM dialect, ready for Target/Library.h.
+void buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target);
+
+/// Both of the above.
+void buildPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+/// Registers the pipelines under their command-line names.
+void registerPipelines();
+
+} // namespace mlir::sched
+
+#endif // SCHED_PIPELINES_PIPELINES_H

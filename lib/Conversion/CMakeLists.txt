@@ -1,0 +1,2 @@
+add_subdirectory(LoopsToLLVM)
+add_subdirectory(LoopsToRuntime)

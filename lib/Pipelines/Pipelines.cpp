@@ -1,0 +1,52 @@
+//===- Pipelines.cpp - From linalg to the LLVM dialect --------------------===//
+
+#include "Pipelines/Pipelines.h"
+
+#include "Conversion/Passes.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+
+void sched::buildFrontPipeline(OpPassManager &pm,
+                               const PipelineOptions &options) {
+  // The inliner would canonicalize by default, which dissolves serial launches.
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createCSEPass());
+}
+
+void sched::buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target) {
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createConvertLoopsToRuntime({target.str()}));
+  pm.addPass(createConvertLoopsToLLVM({target.str()}));
+  pm.addNestedPass<gpu::GPUModuleOp>(createConvertNVVMToLLVMPass());
+}
+
+void sched::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  buildFrontPipeline(pm, options);
+  buildLoopsToLLVMPipeline(pm, options.target);
+}
+
+namespace {
+struct CommandLineOptions : PassPipelineOptions<CommandLineOptions> {
+  Option<std::string> target{*this, "target", llvm::cl::desc("The target"),
+                             llvm::cl::init("cpu")};
+  Option<bool> strict{*this, "strict",
+                      llvm::cl::desc("Compute exactly what plain loops would")};
+  Option<bool> explain{*this, "explain",
+                       llvm::cl::desc("Report each scheduling decision")};
+};
+} // namespace
+
+void sched::registerPipelines() {
+  PassPipelineRegistration<CommandLineOptions>(
+      "sched-pipeline", "Compile linalg on tensors to the LLVM dialect",
+      [](OpPassManager &pm, const CommandLineOptions &options) {
+        buildPipeline(pm, {options.target, options.strict, options.explain});
+      });
+}

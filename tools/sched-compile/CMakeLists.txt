@@ -1,0 +1,2 @@
+add_sched_tool(sched-compile Output.cpp sched-compile.cpp LINK SchedPipelines)
+add_dependencies(sched-compile SchedRuntime)
