@@ -82,7 +82,12 @@ static double getFloor(const Array &expected, const std::vector<Array> &inputs,
   // Against a constant, as in log(1 + tiny).
   double floor = std::ldexp(std::min(1.0, std::ranges::max(magnitudes)),
                             kFloorBits - workingBits);
-  if (std::ranges::any_of(inputs, &Array::isFloat))
+  auto isQuantized = [](const Array &input) {
+    auto [code, bits, lanes] = input.element;
+    return (code == kDLInt || code == kDLUInt) && bits < 32;
+  };
+  if (std::ranges::any_of(inputs, &Array::isFloat) &&
+      std::ranges::none_of(inputs, isQuantized))
     return floor;
   // Among terms made from integers, which may be indices and so are never
   // changed. A typical element stands in for the sensitivity.
