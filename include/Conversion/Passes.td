@@ -21,6 +21,15 @@ include "mlir/Pass/PassBase.td"
 // From loops to LLVM
 //===----------------------------------------------------------------------===//
 
+def PruneModule : Pass<"sched-prune-module", "ModuleOp"> {
+  let summary = "Drop unused functions, and refuse unregistered ops in the rest";
+  let description = [{
+    Upstream's inliner and symbol DCE cannot look into an unregistered op that
+    has a region, even in a function that nothing calls. After this pass there
+    is none.
+  }];
+}
+
 def ConvertLoopsToRuntime : Pass<"convert-loops-to-runtime", "ModuleOp"> {
   let summary = "Give materialized functions the interface of a library";
   let description = [{

@@ -15,6 +15,7 @@ using namespace mlir::sched;
 
 void sched::buildFrontPipeline(OpPassManager &pm,
                                const PipelineOptions &options) {
+  pm.addPass(createPruneModule());
   // The inliner would canonicalize by default, which dissolves serial launches.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createCSEPass());

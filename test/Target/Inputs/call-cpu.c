@@ -83,11 +83,15 @@ static void checkLibraryCalls(void) {
   memset(workspace, 1, sizeof workspace);
   double value = 0.5;
   uint16_t half = 0;
+  uint16_t brain = 0;
+  DLTensor second = tensor(&brain, kDLBfloat, 16, 0, NULL, NULL);
   DLTensor x = tensor(&value, kDLFloat, 64, 0, NULL, NULL);
   DLTensor result = tensor(&half, kDLFloat, 16, 0, NULL, NULL);
   assert(row_sums_2_prepare(0, NULL, workspace, 64).code == SCHED_OK);
-  assert(row_sums_2(&x, &result, NULL, workspace, 64).code == SCHED_OK);
-  assert(half == 0x382a); // 0.5205
+  assert(row_sums_2(&x, &result, &second, NULL, workspace, 64).code ==
+         SCHED_OK);
+  assert(half == 0x382a);  // 0.5205
+  assert(brain == 0x3f05); // 0.5195
 }
 
 int main(void) {

@@ -112,12 +112,13 @@ func.func @select(%x: tensor<4xbf16>) -> (tensor<4xbf16>, tensor<4xi1>) {
   return %0, %1 : tensor<4xbf16>, tensor<4xi1>
 }
 
-// erf(x) rounded from f64 to f16, which takes libm and compiler-rt, through a
-// heap buffer. The counter makes the workspace start with a zeroed line.
-func.func @"row.sums"(%x: tensor<f64>) -> tensor<f16> {
+// erf(x) rounded from f64 to f16 and bf16, which takes libm and compiler-rt,
+// through a heap buffer. The counter makes the workspace start with a zeroed line.
+func.func @"row.sums"(%x: tensor<f64>) -> (tensor<f16>, tensor<bf16>) {
   %x_buffer = bufferization.to_buffer %x : tensor<f64> to memref<f64, strided<[], offset: ?>>
   %counter = memref.alloc() {sched.zeroed} : memref<i16>
   %result = memref.alloc() : memref<f16>
+  %brain_result = memref.alloc() : memref<bf16>
   scf.execute_region {
     %heap = memref.alloc() : memref<f64>
     %value = memref.load %x_buffer[] : memref<f64, strided<[], offset: ?>>
@@ -129,9 +130,12 @@ func.func @"row.sums"(%x: tensor<f64>) -> tensor<f16> {
     %wide = memref.load %heap[] : memref<f64>
     %half = arith.truncf %wide : f64 to f16
     memref.store %half, %result[] : memref<f16>
+    %brain = arith.truncf %wide : f64 to bf16
+    memref.store %brain, %brain_result[] : memref<bf16>
     memref.dealloc %heap : memref<f64>
     scf.yield
   }
   %0 = bufferization.to_tensor %result : memref<f16> to tensor<f16>
-  return %0 : tensor<f16>
+  %1 = bufferization.to_tensor %brain_result : memref<bf16> to tensor<bf16>
+  return %0, %1 : tensor<f16>, tensor<bf16>
 }

@@ -1,0 +1,55 @@
+//===- Outliner.h - Outline launches into kernels ---------------*- C++ -*-===//
+
+#ifndef SCHED_LIB_CONVERSION_LOOPSTORUNTIME_OUTLINER_H
+#define SCHED_LIB_CONVERSION_LOOPSTORUNTIME_OUTLINER_H
+
+#include "Program.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::sched {
+
+/// A function that holds the body of a launch.
+struct Outlined {
+  LLVM::LLVMFuncOp func;
+  /// The host's value for each argument that the body captured.
+  SmallVector<Value> captures = {};
+};
+
+/// Makes kernels of the launches of one program.
+class Outliner {
+public:
+  Outliner(Program &program, const Target &target,
+           const LLVMTypeConverter &converter)
+      : program(program), target(target), converter(converter), b(program.loc),
+        module(program.run->getParentOfType<ModuleOp>()) {}
+
+  LogicalResult outlineGPU(gpu::LaunchOp launch);
+  LogicalResult outlineCPU(Operation *launch);
+
+private:
+  // Outliner.cpp
+  Outlined beginKernel(Block *parent, Region &body, LLVM::Linkage linkage);
+  Value import(Value value, Outlined &kernel, IRMapping &imported);
+  Value addArgument(Outlined &kernel, Type type);
+  void finishKernel(Outlined &kernel);
+  SmallVector<Value> getHostValues(const Outlined &kernel);
+
+  // GPULaunch.cpp
+  FailureOr<Kernel> getGeometry(gpu::LaunchOp launch);
+  void replaceIds(gpu::LaunchOp launch, const Kernel &geometry);
+  LogicalResult placeWorkgroupBuffers(gpu::LaunchOp launch, Kernel &geometry);
+
+  Program &program;
+  const Target &target;
+  const LLVMTypeConverter &converter;
+  HostBuilder b;
+  ModuleOp module;
+  gpu::GPUModuleOp deviceModule;
+  int64_t numKernels = 0;
+};
+
+} // namespace mlir::sched
+
+#endif // SCHED_LIB_CONVERSION_LOOPSTORUNTIME_OUTLINER_H
