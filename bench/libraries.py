@@ -1,0 +1,45 @@
+"""Builds each workload with sched-compile. Needs neither the device nor the peers."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from bench.families.base import Workload
+
+
+@dataclass(frozen=True)
+class Column:
+    """One way to compile the workloads, and so one column of the table."""
+
+    name: str
+    dynamic: bool = False
+    flags: tuple[str, ...] = ()
+
+    def library(self, directory: Path, workload: Workload) -> Path:
+        return directory / self.name / f"{workload.name}.so"
+
+
+def build(
+    workloads: Sequence[Workload], columns: Sequence[Column], target: str, directory: Path
+) -> bool:
+    """Leaves each library beside its IR. Prints failures, and returns whether there were none."""
+
+    def build_one(workload: Workload, column: Column) -> bool:
+        library = column.library(directory, workload)
+        library.parent.mkdir(parents=True, exist_ok=True)
+        library.unlink(missing_ok=True)
+        source = library.with_suffix(".mlir")
+        source.write_text(workload.mlir(column.dynamic))
+        command = ["sched-compile", str(source), f"--target={target}", *column.flags]
+        compiler = subprocess.run([*command, "-o", library], capture_output=True, text=True)
+        sys.stderr.write(compiler.stderr)
+        return compiler.returncode == 0
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        jobs = [pool.submit(build_one, *job) for job in product(workloads, columns)]
+    return all(job.result() for job in jobs)
