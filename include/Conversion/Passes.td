@@ -17,6 +17,28 @@ include "mlir/Pass/PassBase.td"
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
+def ExpandMath : Pass<"sched-expand-math"> {
+  let summary = "Expand arithmetic into ops that a target computes quickly";
+  let description = [{
+    Rewrites `arith` and `math` ops on scalars and 1-D vectors so that the stock
+    conversions to LLVM are fast, accurate and free of libdevice. On a GPU, only
+    ops inside a `gpu.launch` or `gpu.module` change.
+
+    The `afn` flag on an f32 op grants the error bounds of `docs/Numerics.md`.
+    The pass removes the flag, to which LLVM gives a looser meaning.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"cpu"}],
+           "The target, as a preset and its overrides">,
+    Option<"useLibm", "use-libm", "bool", "true",
+           "On a CPU, leave to libm what it has and `afn` does not cover">
+  ];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
+    "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
 //===----------------------------------------------------------------------===//
 // From loops to LLVM
 //===----------------------------------------------------------------------===//

@@ -1,2 +1,3 @@
+add_subdirectory(ExpandMath)
 add_subdirectory(LoopsToLLVM)
 add_subdirectory(LoopsToRuntime)

@@ -5,6 +5,7 @@ add_sched_library(SchedPipelines
 
   LINK
   SchedDialect
+  SchedExpandMath
   SchedLoopsToLLVM
   SchedLoopsToRuntime
   SchedTarget

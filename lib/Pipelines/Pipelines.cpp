@@ -23,6 +23,7 @@ void sched::buildFrontPipeline(OpPassManager &pm,
 
 void sched::buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target) {
   pm.addPass(createLowerAffinePass());
+  pm.addPass(createExpandMath({target.str()}));
   pm.addPass(createConvertLoopsToRuntime({target.str()}));
   pm.addPass(createConvertLoopsToLLVM({target.str()}));
   pm.addNestedPass<gpu::GPUModuleOp>(createConvertNVVMToLLVMPass());

@@ -1,0 +1,14 @@
+add_sched_library(SchedExpandMath
+  Arithmetic.cpp
+  ExpandMath.cpp
+  Exponential.cpp
+  Expr.cpp
+  HalfTypes.cpp
+  NVPTX.cpp
+  Periodic.cpp
+  Powers.cpp
+  X86.cpp
+
+  LINK
+  SchedTarget
+)
