@@ -97,9 +97,10 @@ private:
 /// Returns the alloc that holds `tensor`, or null.
 static memref::AllocOp findAlloc(Value tensor) {
   Operation *op = tensor.getDefiningOp();
-  while (isa_and_present<bufferization::ToTensorOp, tensor::CastOp,
-                         tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-                         tensor::ReshapeOp, UnrealizedConversionCastOp>(op))
+  while (
+      isa_and_present<bufferization::ToTensorOp, memref::CastOp, tensor::CastOp,
+                      tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+                      tensor::ReshapeOp, UnrealizedConversionCastOp>(op))
     op = op->getOperand(0).getDefiningOp();
   return dyn_cast_if_present<memref::AllocOp>(op);
 }
@@ -380,13 +381,17 @@ LogicalResult HostTranslator::translate(Operation *op) {
       return op->emitError() << "the dimension of '" << op->getName()
                              << "' must be a constant below the rank";
     values.map(op->getResult(0), sizes[*number]);
+  } else if (isa<memref::CastOp>(op) && isOnBuffer &&
+             isa<MemRefType>(op->getResult(0).getType())) {
+    bind(op->getResult(0), buffers.lookup(source));
   } else if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op);
              metadata && isOnBuffer) {
     const Buffer buffer = buffers.lookup(source);
     values.map(metadata.getSizes(), buffer.sizes);
     if (isPlan)
       return success();
-    bind(metadata.getBaseBuffer(), {.memory = buffer.memory});
+    bind(metadata.getBaseBuffer(),
+         {.memory = buffer.memory, .origin = metadata.getBaseBuffer()});
     values.map(metadata.getOffset(), index(0));
     values.map(metadata.getStrides(), getStrides(buffer));
   } else {

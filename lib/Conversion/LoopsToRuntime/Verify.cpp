@@ -88,7 +88,9 @@ static bool isHostOp(Operation *op) {
       return reshape && &use == &reshape.getShapeMutable();
     });
   if (isa<UnrealizedConversionCastOp>(op) && touchesTensors(op)) {
-    if (op->getNumOperands() != 1 || op->getNumResults() != 1)
+    if (op->getNumOperands() != 1 || op->getNumResults() != 1 ||
+        !isa<TensorType>(op->getOperand(0).getType()) ||
+        !isa<TensorType>(op->getResult(0).getType()))
       return false;
     // Only the sign of an integer may change.
     Type from = getElementTypeOrSelf(op->getOperand(0));

@@ -38,4 +38,13 @@ func.func @workspace() {
   return
 }
 
+// The canonicalizer leaves a cast between a static result and its tensor.
+// CHECK-DAG: llvm.func internal @cast.plan
+func.func @cast() -> tensor<?xf32> {
+  %buffer = memref.alloc() : memref<5xf32>
+  %dynamic = memref.cast %buffer : memref<5xf32> to memref<?xf32>
+  %result = bufferization.to_tensor %dynamic : memref<?xf32> to tensor<?xf32>
+  return %result : tensor<?xf32>
+}
+
 {-# dialect_resources: { builtin: { table: "0x040000000700000008000000" } } #-}
