@@ -6,7 +6,6 @@ import math
 import platform
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
@@ -32,9 +31,12 @@ def prepare(settings: Settings, workloads: Sequence[Workload]) -> str:
             raise RuntimeError("PyTorch finds no CUDA GPU")
         machine: str = torch.cuda.get_device_name()
         if "XLA" in settings.peers:
-            with ThreadPoolExecutor() as pool:
+            xla = import_module("bench.xla")
+            # One at a time, because XLA picks kernels by timing them.
+            for workload in workloads:
                 # A failure shows again, and is recorded, when its workload is timed.
-                pool.map(import_module("bench.xla").compile_graph, workloads)
+                with contextlib.suppress(Exception):
+                    xla.compile_graph(workload)
     else:
         model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
         name = model[1] if model else platform.machine()
