@@ -289,6 +289,21 @@ static void splitSincos(math::SincosOp op) {
   op.erase();
 }
 
+/// Turns the tests for a class of floats into comparisons.
+static Expansion expandClassification(Operation *op, ArrayRef<Expr> x) {
+  return TypeSwitch<Operation *, Expansion>(op)
+      .Case([&](math::IsNaNOp) { return isNaN(x[0]); })
+      .Case([&](math::IsInfOp) { return abs(x[0]) == kInfinity; })
+      .Case([&](math::IsFiniteOp) { return abs(x[0]) < kInfinity; })
+      .Case([&](math::IsNormalOp) {
+        APFloat smallest = APFloat::getSmallestNormalized(
+            cast<FloatType>(x[0].getElementType()).getFloatSemantics());
+        Expr size = abs(x[0]);
+        return (size >= smallest.convertToDouble()) & (size < kInfinity);
+      })
+      .Default(std::nullopt);
+}
+
 /// Each step may create ops for the later ones.
 static LogicalResult expandMath(Operation *root, const Policy &policy) {
   if (root->walk([](Operation *op) { return WalkResult(checkTypes(op)); })
@@ -296,6 +311,7 @@ static LogicalResult expandMath(Operation *root, const Policy &policy) {
     return failure();
 
   root->walk(splitSincos);
+  expandEach(root, expandClassification);
   widenHalfArithmetic(root, policy.halfSupport);
   expandEach(root, [&](Operation *op, ArrayRef<Expr> x) {
     return expandFunction(op, x, policy);

@@ -100,7 +100,7 @@ void Widener::markExact(arith::TruncFOp truncate) {
 
 bool Widener::needsWidening(Operation *op) const {
   if (llvm::none_of(op->getOperandTypes(), isHalf) ||
-      isa<arith::BitcastOp, arith::ExtFOp, math::IsNormalOp>(op))
+      isa<arith::BitcastOp, arith::ExtFOp>(op))
     return false;
   if (support == HalfSupport::Arithmetic &&
       (neverRounds(op) || isa<arith::AddFOp, arith::SubFOp, arith::MulFOp,

@@ -45,7 +45,9 @@ def run_shared_divisor():
     call = load(elementwise("f", body, "f32", "f32", 3), compiler, scratch)
     operands = [np.repeat(operand, 3) for operand in sample(F32, count)]
     result = call("f", *operands, np.empty(3 * count, F32.bits))
-    return check(Case("divf", body, np.divide, approximate=4), F32, True, operands, result, "shared")
+    return check(
+        Case("divf", body, np.divide, approximate=4), F32, True, operands, result, "shared"
+    )
 
 
 approximations = [(F32, True, lanes) for lanes in (None, 3, 19)]

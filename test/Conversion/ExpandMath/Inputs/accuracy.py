@@ -99,6 +99,11 @@ def with_constant(name, number, exact, *bounds):
     return Case(f"{name.split('.')[1]}({number})", body, lambda x, y: exact(x, number), *bounds)
 
 
+def classification(name, exact):
+    body = f"%c = math.{name} %x : $T\n%r = arith.uitofp %c : $B to $T"
+    return Case(name, body, lambda x, y: exact(x).astype(x.dtype))
+
+
 def maximum(x, y):
     return np.where((x == 0) & (y == 0), x + y, np.maximum(x, y))
 
@@ -167,6 +172,14 @@ CASES = [
         "%r = arith.select %c, %x, %n : $B, $T",
         lambda x, y: np.where(x > -y, x, -y),
     ),
+    *(classification(name, getattr(np, name)) for name in ("isnan", "isinf", "isfinite")),
+    Case(
+        "clampf",
+        "%a = arith.constant $(-1.0) : $T\n%b = arith.constant $(2.0) : $T\n"
+        "%r = math.clampf %x to [%a, %b] : $T",
+        lambda x, y: np.clip(x, -1, 2),
+    ),
+    Case("sincos", "%s, %r = math.sincos %x : $T", lambda x, y: np.cos(x), 3),
     unary("absf", np.abs),
     unary("floor", np.floor),
     unary("ceil", np.ceil),
@@ -180,7 +193,9 @@ def cases_for(kind, approximate):
     if approximate:
         return [case for case in CASES if case.approximate]
     narrower = [half for half in (F16, BF16) if kind in (F32, F64)]
-    return CASES + [
+    smallest = 2.0 ** (1 - kind.max_exponent)
+    is_normal = classification("isnormal", lambda x: np.isfinite(x) & (abs(x) >= smallest))
+    return [*CASES, is_normal] + [
         Case(
             f"truncf({half.name})",
             f"%n = arith.truncf %x : $T to $<{half.name}>\n"

@@ -81,7 +81,9 @@ for kind, approximate, lanes in [(F32, True, 3), (F32, True, 19), *((k, False, 2
     x, y, r = (args.directory / f"{name}.npy" for name in "xyr")
     for path, bits in zip((x, y), operands):
         np.save(path, bits.view("V2" if kind == BF16 else f"f{bits.itemsize}"))
-    subprocess.run(["sched-run", library, f"--input={x}", f"--input={y}", f"--output={r}"], check=True)
+    subprocess.run(
+        ["sched-run", library, f"--input={x}", f"--input={y}", f"--output={r}"], check=True
+    )
     for case, result in zip(cases_for(kind, approximate), np.load(r).view(kind.bits)):
         is_right &= check(case, kind, approximate, operands, result, f"x{lanes}")
 sys.exit(not is_right)

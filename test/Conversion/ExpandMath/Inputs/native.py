@@ -22,7 +22,9 @@ def elementwise(name, body, operand_type, result_type, lanes):
         address = f"%{pointer}p = llvm.getelementptr %{pointer}s[%i] : (!llvm.ptr, i64) -> !llvm.ptr, {element}\n"
         if action == "load":
             return f"{address}%{pointer} = llvm.load %{pointer}p {{alignment = 1}} : !llvm.ptr -> {shaped}"
-        return f"{address}llvm.store %{pointer}, %{pointer}p {{alignment = 1}} : {shaped}, !llvm.ptr"
+        return (
+            f"{address}llvm.store %{pointer}, %{pointer}p {{alignment = 1}} : {shaped}, !llvm.ptr"
+        )
 
     return f"""
     func.func @{name}(%xs: !llvm.ptr, %ys: !llvm.ptr, %rs: !llvm.ptr, %count: i64) {{
