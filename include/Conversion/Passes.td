@@ -39,6 +39,25 @@ def ExpandMath : Pass<"sched-expand-math"> {
   ];
 }
 
+def ConvertLinalgToReference : Pass<"convert-linalg-to-reference", "ModuleOp"> {
+  let summary = "Lower linalg on tensors to plain loops that compute in f64";
+  let description = [{
+    Gives the answers that scheduled code is checked against. The body of each
+    public function, whose calls must be inlined, goes through upstream's
+    bufferization and loops. The function keeps its type, checks its sizes and
+    calls those loops, in the form that `convert-loops-to-runtime` takes.
+  }];
+  let options = [
+    Option<"strict", "strict", "bool", "false", "Keep the types as written">
+  ];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect",
+    "bufferization::BufferizationDialect", "cf::ControlFlowDialect",
+    "linalg::LinalgDialect", "math::MathDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "tensor::TensorDialect"
+  ];
+}
+
 //===----------------------------------------------------------------------===//
 // From loops to LLVM
 //===----------------------------------------------------------------------===//

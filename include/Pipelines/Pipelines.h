@@ -32,6 +32,9 @@ void buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target);
 /// Both of the above.
 void buildPipeline(OpPassManager &pm, const PipelineOptions &options);
 
+/// Like `buildPipeline`, but through upstream's plain loops, for a CPU.
+void buildReferencePipeline(OpPassManager &pm, const PipelineOptions &options);
+
 /// Registers the pipelines under their command-line names.
 void registerPipelines();
 

@@ -1,3 +1,4 @@
 add_subdirectory(ExpandMath)
+add_subdirectory(LinalgToReference)
 add_subdirectory(LoopsToLLVM)
 add_subdirectory(LoopsToRuntime)

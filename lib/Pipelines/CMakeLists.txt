@@ -6,6 +6,7 @@ add_sched_library(SchedPipelines
   LINK
   SchedDialect
   SchedExpandMath
+  SchedLinalgToReference
   SchedLoopsToLLVM
   SchedLoopsToRuntime
   SchedTarget

@@ -34,6 +34,14 @@ void sched::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
   buildLoopsToLLVMPipeline(pm, options.target);
 }
 
+void sched::buildReferencePipeline(OpPassManager &pm,
+                                   const PipelineOptions &options) {
+  pm.addPass(createPruneModule());
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createConvertLinalgToReference({options.strict}));
+  buildLoopsToLLVMPipeline(pm, options.target);
+}
+
 namespace {
 struct CommandLineOptions : PassPipelineOptions<CommandLineOptions> {
   Option<std::string> target{*this, "target", llvm::cl::desc("The target"),

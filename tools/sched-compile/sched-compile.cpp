@@ -5,6 +5,7 @@
 #include "Pipelines/Pipelines.h"
 #include "Pipelines/Registration.h"
 #include "Target/Library.h"
+#include "Target/TargetMachine.h"
 
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
@@ -15,6 +16,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -22,7 +24,7 @@ namespace cl = llvm::cl;
 
 namespace {
 
-enum class Emit : uint8_t { Library, Object, LLVM, Assembly, PTX };
+enum class Emit : uint8_t { Library, Object, LLVM, Assembly, PTX, Reference };
 
 struct Options {
   cl::OptionCategory category{"Options"};
@@ -42,14 +44,17 @@ struct Options {
           clEnumValN(Emit::Object, "object", "An object, without the runtime"),
           clEnumValN(Emit::LLVM, "llvm", "The host's optimized LLVM IR"),
           clEnumValN(Emit::Assembly, "asm", "The host's assembly"),
-          clEnumValN(Emit::PTX, "ptx", "The GPU's assembly"))};
+          clEnumValN(Emit::PTX, "ptx", "The GPU's assembly"),
+          clEnumValN(Emit::Reference, "reference",
+                     "A library of plain loops, for sched-run --check"))};
   cl::opt<bool> strict{"strict", cl::cat(category),
                        cl::desc("Compute exactly what plain loops would")};
   cl::opt<bool> explain{"explain", cl::cat(category),
                         cl::desc("Report each scheduling decision")};
 
   bool isBinary() const {
-    return emit == Emit::Library || emit == Emit::Object;
+    return emit == Emit::Library || emit == Emit::Object ||
+           emit == Emit::Reference;
   }
 };
 
@@ -69,10 +74,19 @@ static std::string getRuntimeDirectory(const char *argv0) {
   return std::string(path);
 }
 
+/// A reference travels with the library that it checks, so it runs on any
+/// processor that could be that library's host.
+static std::string getReferenceTarget(const Target &target) {
+  std::string triple = getHostTarget(target).triple;
+  return "cpu:triple=" + triple +
+         ":chip=" + (llvm::Triple(triple).isX86() ? "x86-64" : "generic");
+}
+
 static FailureOr<std::string> emit(ModuleOp module, const Target &target,
                                    Emit kind, const char *argv0) {
   switch (kind) {
   case Emit::Library:
+  case Emit::Reference:
     return emitLibrary(module, target, getRuntimeDirectory(argv0));
   case Emit::Object:
     return emitHostCode(module, target, HostFormat::Object);
@@ -137,6 +151,13 @@ static LogicalResult compile(const Options &options, const char *argv0) {
     return failure();
   if (options.emit == Emit::PTX && !target->isGPU())
     return fail("--emit=ptx needs --target=cuda");
+  std::string spec = options.target;
+  if (options.emit == Emit::Reference) {
+    spec = getReferenceTarget(*target);
+    target = Target::parse(spec, UnknownLoc::get(&context));
+    if (failed(target))
+      return failure();
+  }
 
   std::string message;
   std::unique_ptr<llvm::MemoryBuffer> input =
@@ -149,7 +170,9 @@ static LogicalResult compile(const Options &options, const char *argv0) {
     return failure();
 
   PassManager pm(&context);
-  buildPipeline(pm, {options.target, options.strict, options.explain});
+  auto build =
+      options.emit == Emit::Reference ? buildReferencePipeline : buildPipeline;
+  build(pm, {spec, options.strict, options.explain});
   if (failed(pm.run(*module)))
     return failure();
 

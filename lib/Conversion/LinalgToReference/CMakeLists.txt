@@ -1,0 +1,6 @@
+add_sched_library(SchedLinalgToReference
+  Checks.cpp
+  LinalgToReference.cpp
+  SizeHoister.cpp
+  Widen.cpp
+)
