@@ -23,10 +23,11 @@ Expr Arithmetic::exp(Expr x) const {
   // Adding this rounds to an integer and leaves it, biased, in the low bits.
   constexpr double kRounder = 0x1.8p23 + 127;
   constexpr double kLog4e = std::numbers::log2e / 2;
-  // 4^f on [-1/2, 1/2].
-  constexpr double kPower[] = {
-      1,           1.38629639,  0.960901737,  0.443944335,
-      0.153932393, 0.043469999, 0.00983464066};
+  // 4^f on [-1/2, 1/2]. At both ends the result may be just below a power of
+  // two, where an ulp is half as large.
+  constexpr double kPower[] = {1,           1.38629639,  0.960901022,
+                               0.443942457, 0.153942049, 0.0434786454,
+                               0.009804314};
   x = clamp(x, kLimit);
   Expr rounded = fma(x, kLog4e, kRounder);
   Expr f = fma(x, kLog4e, kRounder - rounded);

@@ -304,6 +304,15 @@ static Expansion expandClassification(Operation *op, ArrayRef<Expr> x) {
       .Default(std::nullopt);
 }
 
+static void eraseUnused(Operation *root) {
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (op->use_empty() &&
+        isa_and_present<arith::ArithDialect, math::MathDialect>(
+            op->getDialect()))
+      op->erase();
+  });
+}
+
 /// Each step may create ops for the later ones.
 static LogicalResult expandMath(Operation *root, const Policy &policy) {
   if (root->walk([](Operation *op) { return WalkResult(checkTypes(op)); })
@@ -313,6 +322,7 @@ static LogicalResult expandMath(Operation *root, const Policy &policy) {
   root->walk(splitSincos);
   expandEach(root, expandClassification);
   widenHalfArithmetic(root, policy.halfSupport);
+  eraseUnused(root);
   expandEach(root, [&](Operation *op, ArrayRef<Expr> x) {
     return expandFunction(op, x, policy);
   });
@@ -329,12 +339,7 @@ static LogicalResult expandMath(Operation *root, const Policy &policy) {
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   walkAndApplyPatterns(root, std::move(patterns));
 
-  root->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (op->use_empty() &&
-        isa_and_present<arith::ArithDialect, math::MathDialect>(
-            op->getDialect()))
-      op->erase();
-  });
+  eraseUnused(root);
   return success();
 }
 

@@ -106,6 +106,11 @@ bool Widener::needsWidening(Operation *op) const {
       (neverRounds(op) || isa<arith::AddFOp, arith::SubFOp, arith::MulFOp,
                               arith::CmpFOp, math::FmaOp>(op)))
     return false;
+  // x86 has no select of bf16 vectors, and widening one keeps its bits.
+  if (auto select = dyn_cast<arith::SelectOp>(op);
+      select && isa<VectorType>(select.getCondition().getType()) &&
+      getElementTypeOrSelf(select.getType()).isBF16())
+    return true;
   // Data that is only moved stays narrow, and so keeps its bits.
   if (isa<arith::SelectOp, vector::BroadcastOp, vector::ShuffleOp,
           vector::ExtractOp>(op))
@@ -180,6 +185,12 @@ static Expr roundToOdd(Expr x) {
   return select(back == x, bits, towardZero | 1).asFloat();
 }
 
+/// Keeps LLVM from narrowing the ops around `x`, as it would then compute a
+/// half select or maximum one lane at a time. This costs no instruction.
+static Expr keepWide(Expr x) {
+  return getLanes(x) == 1 ? x : callIntrinsic("llvm.arithmetic.fence", x);
+}
+
 // A bf16 is the upper half of an f32. AVX-512's own conversion is of no use,
 // since it flushes denormals.
 static Expr narrowToBF16(Expr x, bool isExact) {
@@ -189,7 +200,7 @@ static Expr narrowToBF16(Expr x, bool isExact) {
     Expr rounded = bits + 0x7fff + (shiftRightUnsigned(bits, 16) & 1);
     bits = rounded | isNaN(x).cast<arith::ExtSIOp>(b.getI32Type());
   }
-  return shiftRightUnsigned(bits, 16)
+  return shiftRightUnsigned(keepWide(bits.asFloat()).bits(), 16)
       .cast<arith::TruncIOp>(b.getI16Type())
       .cast<arith::BitcastOp>(b.getBF16Type());
 }
@@ -198,11 +209,13 @@ std::optional<Expr> expandHalfConversion(Operation *op, Expr x,
                                          HalfSupport support) {
   ImplicitLocOpBuilder &b = x.getBuilder();
   Type from = x.getElementType(), to = getElementTypeOrSelf(op->getResult(0));
-  bool expandsBF16 = support == HalfSupport::Storage;
-  if (isa<arith::ExtFOp>(op) && from.isBF16() && expandsBF16)
+  bool isStorage = support == HalfSupport::Storage;
+  if (isa<arith::ExtFOp>(op) && from.isBF16() && isStorage)
     return (x.bits().cast<arith::ExtUIOp>(b.getI32Type()) << 16)
         .asFloat()
         .cast<arith::ExtFOp>(to);
+  if (isa<arith::ExtFOp>(op) && from.isF16() && isStorage)
+    return keepWide(x.cast<arith::ExtFOp>(to));
   if (!isHalf(to))
     return std::nullopt;
 
@@ -219,9 +232,9 @@ std::optional<Expr> expandHalfConversion(Operation *op, Expr x,
   }
   if (x.getElementType().isF64())
     x = roundToOdd(x);
-  if (to.isBF16() && expandsBF16)
+  if (to.isBF16() && isStorage)
     return narrowToBF16(x, op->hasAttr(kExactAttrName));
-  return x.cast<arith::TruncFOp>(to);
+  return (isStorage ? keepWide(x) : x).cast<arith::TruncFOp>(to);
 }
 
 } // namespace mlir::sched::expand

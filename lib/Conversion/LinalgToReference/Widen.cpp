@@ -65,7 +65,7 @@ static SetVector<Value> findAccumulators(func::FuncOp func) {
   });
   for (size_t next = 0; next < accumulators.size(); ++next)
     for (Operation *user : accumulators[next].getUsers())
-      if (isa<arith::AddFOp, arith::MulFOp>(user))
+      if (isa<arith::AddFOp, arith::MulFOp, arith::SelectOp>(user))
         accumulators.insert(user->getResult(0));
   return accumulators;
 }

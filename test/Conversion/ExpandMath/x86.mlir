@@ -2,7 +2,7 @@
 // DEFINE: %{compile} = sched-opt %s --sched-expand-math="target=cpu:triple=x86_64-linux-gnu:chip=%{chip}" \
 // DEFINE:   --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm | mlir-translate --mlir-to-llvmir \
 // DEFINE:   | opt -O2 | llc -mtriple=x86_64 -mcpu=%{chip}
-// RUN: %{compile} | FileCheck %s --check-prefixes=CHECK,AVX2 --implicit-check-not=call --implicit-check-not=blend
+// RUN: %{compile} | FileCheck %s --check-prefixes=CHECK,AVX2 --implicit-check-not=call --implicit-check-not=blend --implicit-check-not=ucomiss --implicit-check-not=cmov
 // REDEFINE: %{chip} = znver4
 // RUN: %{compile} | FileCheck %s --check-prefixes=CHECK,AVX512 --implicit-check-not=call
 
@@ -31,4 +31,13 @@ func.func @maximum(%x: vector<8xf32>, %y: vector<8xf32>) -> vector<8xf32> {
 func.func @bf16_sum(%x: vector<8xbf16>, %y: vector<8xbf16>) -> vector<8xbf16> {
   %r = arith.addf %x, %y : vector<8xbf16>
   return %r : vector<8xbf16>
+}
+
+// CHECK-LABEL: f16_maxnum:
+// CHECK-NOT:     vmaxss
+// CHECK:         vmaxps
+func.func @f16_maxnum(%x: vector<8xf16>) -> vector<8xf16> {
+  %one = arith.constant dense<1.0> : vector<8xf16>
+  %r = arith.maxnumf %x, %one : vector<8xf16>
+  return %r : vector<8xf16>
 }

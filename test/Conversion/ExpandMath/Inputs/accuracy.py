@@ -54,6 +54,8 @@ def sample(kind, count):
     tiny, huge = kind.ulp(np.longdouble(0)), kind.overflow - kind.ulp(kind.overflow)
     normal = tiny * 2**kind.fraction_bits
     edges = [0, tiny, 3 * tiny, normal, 0.5, 1, 2, 3, 1 / normal, huge / 3, huge, np.inf, np.nan]
+    # exp changes its exponent between these.
+    edges += [np.log(2) + step * kind.ulp(np.longdouble(0.5)) for step in (-1, 0, 1)]
     edges = kind.encode(edges + [-edge for edge in edges])
 
     def operand(pairs):
@@ -117,7 +119,7 @@ def power(x, y):
 
 
 def product_plus_first(x, y):
-    would_cancel = (abs(y + 1) < 0.5) & (y != -1) & (x != 0)
+    would_cancel = (abs(y + 1) < 0.5) & (y != -1) & (x != 0) & np.isfinite(x)
     return np.where(would_cancel, x * (y + 1), x * y + x)
 
 

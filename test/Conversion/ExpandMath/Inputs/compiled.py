@@ -15,7 +15,7 @@ from accuracy import BF16, F32, FLOATS, cases_for, check, instantiate, sample
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("target")
 parser.add_argument("directory", type=Path)
-parser.add_argument("--vectors", type=int, default=1024, help="how many to try for each op")
+parser.add_argument("--vectors", type=int, default=2048, help="how many to try for each op")
 parser.add_argument("--no-compile", action="store_true")
 parser.add_argument("--no-run", action="store_true")
 args = parser.parse_args()
@@ -79,11 +79,11 @@ for kind, approximate, lanes in [(F32, True, 3), (F32, True, 19), *((k, False, 2
         continue
     operands = sample(kind, args.vectors * lanes)
     x, y, r = (args.directory / f"{name}.npy" for name in "xyr")
-    for path, bits in zip((x, y), operands):
+    for path, bits in zip((x, y), operands, strict=True):
         np.save(path, bits.view("V2" if kind == BF16 else f"f{bits.itemsize}"))
     subprocess.run(
         ["sched-run", library, f"--input={x}", f"--input={y}", f"--output={r}"], check=True
     )
-    for case, result in zip(cases_for(kind, approximate), np.load(r).view(kind.bits)):
+    for case, result in zip(cases_for(kind, approximate), np.load(r).view(kind.bits), strict=True):
         is_right &= check(case, kind, approximate, operands, result, f"x{lanes}")
 sys.exit(not is_right)
