@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -65,7 +66,8 @@ Value SizeHoister::computeScalar(OpResult scalar) {
     return isKnown ? getScalar(folded.front()) : Value();
   }
 
-  if (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
+  if (isa<linalg::IndexOp>(op) || op->getNumRegions() != 0 ||
+      !isMemoryEffectFree(op) ||
       llvm::any_of(op->getOperandTypes(), llvm::IsaPred<ShapedType>))
     return {};
   IRMapping operands;

@@ -60,6 +60,7 @@ for library in (wide, strict):
     assert_equal(library.shapes(x.T), (x.T.reshape(3, 2), x.T.reshape(2, 3), [1, 2, 4, 3, 4], x.T))
 
     assert_equal(library.rescale(np.array([3, 255], np.uint8)), [2, 128])
+    assert_equal(library.stretch(f32([4, 5])), [4, 4, 5, 5])
     assert_equal(library.gather(f32([4, 5, 6]), np.array([2, 0, 2**40])), [6, 4, 4])
 
     for function, arguments, message in [

@@ -147,6 +147,23 @@ func.func @gather(%x: tensor<?xf32>, %positions: tensor<3xi64>) -> tensor<3xf32>
   return %r : tensor<3xf32>
 }
 
+// An adaptive pool reads like this.
+func.func @stretch(%x: tensor<?xf32>) -> tensor<4xf32> {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %size = tensor.dim %x, %c0 : tensor<?xf32>
+  %empty = tensor.empty() : tensor<4xf32>
+  %r = linalg.generic {indexing_maps = [#all], iterator_types = ["parallel"]} outs(%empty : tensor<4xf32>) {
+  ^bb0(%unused: f32):
+    %i = linalg.index 0 : index
+    %scaled = arith.muli %i, %size : index
+    %source = arith.floordivsi %scaled, %c4 : index
+    %a = tensor.extract %x[%source] : tensor<?xf32>
+    linalg.yield %a : f32
+  } -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
 {-#
   dialect_resources: {builtin: {weights: "0x040000000000803F0000004000004040"}}
 #-}
