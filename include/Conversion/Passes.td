@@ -13,6 +13,29 @@ include "mlir/Pass/PassBase.td"
 // From sched to loops
 //===----------------------------------------------------------------------===//
 
+def Materialize : Pass<"sched-materialize"> {
+  let summary = "Turn scheduled kernels into buffers, launches and loops";
+  let description = [{
+    Replaces each `sched.kernel` by upstream ops: `gpu.launch` on a GPU and
+    `scf.parallel` on a CPU, around `scf`, `vector` and `memref` code. Inputs
+    come through `bufferization.to_buffer` and results leave through
+    `bufferization.to_tensor`, so the rest of the function is untouched.
+
+    A kernel with no `sched.require_dense` variant is given one, so that dense,
+    aligned tensors get vector accesses and all others still work.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"cpu"}],
+           "The target, as a preset and its overrides">
+  ];
+  let dependentDialects = [
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "gpu::GPUDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
+    "NVVM::NVVMDialect", "scf::SCFDialect", "tensor::TensorDialect",
+    "vector::VectorDialect"
+  ];
+}
+
 //===----------------------------------------------------------------------===//
 // Arithmetic
 //===----------------------------------------------------------------------===//

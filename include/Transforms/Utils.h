@@ -8,6 +8,9 @@
 
 namespace mlir::sched {
 
+/// The kernels nested in `root`, in program order.
+SmallVector<KernelOp> getKernels(Operation *root);
+
 /// Copies the ops of `region`'s only block to the insertion point and returns
 /// what they yield.
 SmallVector<Value> cloneBody(OpBuilder &builder, Region &region,
@@ -16,6 +19,10 @@ SmallVector<Value> cloneBody(OpBuilder &builder, Region &region,
 /// Replaces `read` by a copy of the body of `producer`, which is no reduction
 /// and whose body uses only its own spatial axes.
 void inlineRead(RewriterBase &rewriter, ReadOp read, StageOp producer);
+
+/// Moves the insertion point after the axes of `kernel`, and so before every
+/// stage that could use a new one.
+void setInsertionPointAfterAxes(OpBuilder &builder, KernelOp kernel);
 
 /// `base`, or `base` and a number if a stage or axis of `kernel` has that name.
 std::string getUnusedName(KernelOp kernel, const Twine &base);

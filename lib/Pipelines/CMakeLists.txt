@@ -9,5 +9,7 @@ add_sched_library(SchedPipelines
   SchedLinalgToReference
   SchedLoopsToLLVM
   SchedLoopsToRuntime
+  SchedMaterialize
   SchedTarget
+  SchedTransforms
 )

@@ -19,6 +19,8 @@ void sched::buildFrontPipeline(OpPassManager &pm,
   // The inliner would canonicalize by default, which dissolves serial launches.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createCSEPass());
+  pm.addPass(createMaterialize({options.target}));
+  pm.addPass(createCSEPass());
 }
 
 void sched::buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target) {

@@ -5,6 +5,7 @@
 #include "Conversion/Passes.h"
 #include "Dialect/Sched/SchedOps.h"
 #include "Pipelines/Pipelines.h"
+#include "Transforms/Passes.h"
 
 using namespace mlir;
 
@@ -14,5 +15,6 @@ void sched::registerDialects(DialectRegistry &registry) {
 
 void sched::registerPasses() {
   registerSchedConversionPasses();
+  registerSchedTransformsPasses();
   registerPipelines();
 }

@@ -1,4 +1,21 @@
 add_sched_library(SchedTransforms
+  Accesses.cpp
+  AutoSchedule/AutoSchedule.cpp
+  AutoSchedule/CPUMaps.cpp
+  AutoSchedule/CPUReductions.cpp
+  AutoSchedule/GPUMaps.cpp
+  AutoSchedule/GPUReductions.cpp
+  AutoSchedule/GPUWindows.cpp
+  AutoSchedule/Phase.cpp
+  AutoSchedule/Planner.cpp
+  AutoSchedule/Variants.cpp
+  Caching.cpp
+  Footprint.cpp
+  LoopPrimitives.cpp
+  Passes.cpp
+  Placement.cpp
+  RFactor.cpp
+  Schedule.cpp
   Utils.cpp
 
   LINK

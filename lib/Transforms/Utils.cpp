@@ -8,6 +8,12 @@
 using namespace mlir;
 using namespace mlir::sched;
 
+SmallVector<KernelOp> sched::getKernels(Operation *root) {
+  SmallVector<KernelOp> kernels;
+  root->walk([&](KernelOp kernel) { kernels.push_back(kernel); });
+  return kernels;
+}
+
 SmallVector<Value> sched::cloneBody(OpBuilder &builder, Region &region,
                                     IRMapping &mapping) {
   for (Operation &op : region.front().without_terminator())
@@ -25,6 +31,13 @@ void sched::inlineRead(RewriterBase &rewriter, ReadOp read, StageOp producer) {
   SmallVector<Value> values = cloneBody(rewriter, producer.getBody(), mapping);
   rewriter.replaceOp(
       read, values[cast<OpResult>(read.getSource()).getResultNumber()]);
+}
+
+void sched::setInsertionPointAfterAxes(OpBuilder &builder, KernelOp kernel) {
+  builder.setInsertionPointToStart(kernel.getBody());
+  for (Operation &op : *kernel.getBody())
+    if (isa<AxisOp, SplitOp, FuseOp, RequireExtentOp, RequireDenseOp>(op))
+      builder.setInsertionPointAfter(&op);
 }
 
 std::string sched::getUnusedName(KernelOp kernel, const Twine &base) {

@@ -53,6 +53,9 @@ public:
   const AtomInfo &getAtom(IndexExpr::Atom atom) const { return atoms[atom]; }
   /// Whether `expr` changes with `value`, which is an atom.
   bool dependsOn(const IndexExpr &expr, Value value) const;
+  /// Replaces each opaque value for which `replace` has an expression.
+  IndexExpr substitute(const IndexExpr &expr,
+                       function_ref<std::optional<IndexExpr>(Value)> replace);
 
   /// These assume a positive `divisor`.
   IndexExpr floorDiv(const IndexExpr &dividend, const IndexExpr &divisor);

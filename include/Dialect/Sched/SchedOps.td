@@ -5,6 +5,7 @@
 
 include "Dialect/Sched/SchedBase.td"
 include "mlir/IR/OpAsmInterface.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 class Sched_Op<string mnemonic, list<Trait> traits = []>
@@ -28,7 +29,7 @@ def Sched_KernelOp : Sched_Op<"kernel", [
     NoMemoryEffect, SingleBlock, NoRegionArguments]> {
   let summary = "Stages that share axes and are scheduled together";
   let description = [{
-    Holds axes, combiners and stages, and yields the stages that are its
+    Holds axes, then combiners and stages, and yields the stages that are its
     results. Stages use tensors and scalars from outside directly. Each stage
     that is not attached to another is one launch.
 
@@ -149,13 +150,13 @@ def Sched_SplitOp : Sched_KernelMemberOp<"split", [AttrSizedOperandSegments]> {
     %k.outer, %k.inner = sched.split %k by 4  // extent 10: 0 1 2 3 | 4 5 6 7 | 8 9 . .
     ```
 
-    With an `origin`, the tiling starts early enough for tiles to begin a
-    multiple of `alignment` elements from the start of that tensor, given that
-    position 0 of the axis is the element named. Rows of any length can then
-    be read with aligned vectors.
+    An `origin` names an element of an input by axes. The tiling then starts
+    early enough that, along the axis, each tile begins a multiple of
+    `alignment` elements into that tensor. Rows of any length can so be read
+    with aligned vectors. A stage has at most one such split.
 
     ```mlir
-    %n.outer, %n.inner = sched.split %n by 512 origin %x[%m, %c0] align 4 : tensor<8x1001xf32>
+    %n.outer, %n.inner = sched.split %n by 512 origin %x[%m, %n] align 4 : tensor<8x1001xf32>
     ```
   }];
   let arguments = (ins Index:$axis, Sched_PositiveAttr:$factor,
@@ -207,8 +208,8 @@ def Sched_CombinerOp : Sched_KernelMemberOp<"combiner"> {
     state. Alone, it describes a reduction that must run in order. Beside a
     `merge`, it is a cheaper equivalent for where the order is known.
 
-    A state of type `index` is a position along the reduced axes, or -1. It may
-    only be compared and selected, so that it can be kept in 32 bits.
+    A state of type `index` that is only compared and selected, like an argmax's
+    position, is kept in 32 bits where the extents allow.
 
     ```mlir
     %max = sched.combiner "max" identity [0xFF800000 : f32] merge(%a: f32, %b: f32) {
@@ -357,7 +358,7 @@ def Sched_GuardOp : Sched_Op<"guard", [
   let results = (outs Sched_Scalar:$result);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
-    ` ` `[` $indices `]` `below` `[` $bounds `]` `otherwise` $otherwise
+    ` ` `[` $indices `]` `below` ` ` `[` $bounds `]` `otherwise` $otherwise
     `:` type($result) attr-dict-with-keyword $region
   }];
   let hasRegionVerifier = 1;

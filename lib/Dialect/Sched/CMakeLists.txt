@@ -1,9 +1,13 @@
 add_sched_library(SchedDialect
+  AxisPositions.cpp
   IndexAlgebra.cpp
   IndexAnalysis.cpp
   IndexExpr.cpp
+  LoopNest.cpp
+  LoopTree.cpp
   SchedDialect.cpp
   SchedOps.cpp
   SchedSyntax.cpp
   SchedVerifiers.cpp
+  Storage.cpp
 )

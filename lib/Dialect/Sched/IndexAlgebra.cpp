@@ -23,6 +23,8 @@ IndexExpr IndexAlgebra::intern(AtomInfo info) {
 }
 
 IndexExpr IndexAlgebra::makeAtom(Value value, Interval range) {
+  if (range.min == range.max)
+    return range.min;
   return intern({.kind = Kind::Value, .value = value, .range = range});
 }
 
@@ -34,6 +36,30 @@ bool IndexAlgebra::dependsOn(const IndexExpr &expr, Value value) const {
              dependsOn(info.rhs, value);
     });
   });
+}
+
+IndexExpr IndexAlgebra::substitute(
+    const IndexExpr &expr,
+    function_ref<std::optional<IndexExpr>(Value)> replace) {
+  IndexExpr result = expr.getConstantTerm();
+  for (const Term &term : expr.getTerms()) {
+    IndexExpr product = term.coefficient;
+    for (IndexExpr::Atom atom : term.atoms) {
+      // A copy, since new atoms move the table.
+      AtomInfo info = atoms[atom];
+      if (info.kind == Kind::Value || info.kind == Kind::Dim) {
+        auto value =
+            info.kind == Kind::Value ? replace(info.value) : std::nullopt;
+        product *= value.value_or(IndexExpr::atom(atom));
+        continue;
+      }
+      IndexExpr lhs = substitute(info.lhs, replace);
+      IndexExpr rhs = substitute(info.rhs, replace);
+      product *= info.kind == Kind::Min ? min(lhs, rhs) : floorDiv(lhs, rhs);
+    }
+    result += product;
+  }
+  return result;
 }
 
 //===----------------------------------------------------------------------===//

@@ -156,7 +156,8 @@ IndexExpr IndexAlgebra::compute(Value value) {
     auto operands = llvm::map_to_vector(
         op->getOperands(), [&](Value operand) { return get(operand); });
     std::optional<IndexExpr> expr = evaluate(op, operands);
-    if (expr && expr->getTerms().size() <= kMaxTerms)
+    if (expr && (expr->getTerms().size() <= kMaxTerms ||
+                 isa<affine::AffineDialect>(op->getDialect())))
       return *expr;
   }
   return makeAtom(value);

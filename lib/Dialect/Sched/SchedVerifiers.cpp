@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/Sched/SchedOps.h"
+#include "Dialect/Sched/LoopTree.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -83,6 +83,8 @@ LogicalResult KernelOp::verifyRegions() {
     if (!isa<AxisOp, SplitOp, FuseOp, CombinerOp, StageOp, RequireExtentOp,
              RequireDenseOp>(op))
       return op.emitOpError("cannot be at the top level of a kernel");
+    if (isa<AxisOp, SplitOp, FuseOp>(op) && !stageNames.empty())
+      return op.emitOpError("must come before the kernel's stages");
     hasRequirements |= isa<RequireExtentOp, RequireDenseOp>(op);
     if (auto axis = dyn_cast<AxisOp>(op);
         axis && !axisNames.insert(axis.getName()).second)
@@ -108,7 +110,8 @@ LogicalResult KernelOp::verifyRegions() {
       return emitOpError("expects 'otherwise' to be the only use of the "
                          "results of one kernel with the same result types");
   }
-  return success();
+  IndexAlgebra algebra(*this);
+  return LoopTree::build(*this, algebra);
 }
 
 LogicalResult RequireExtentOp::verify() {
@@ -148,7 +151,7 @@ LogicalResult SplitOp::verify() {
       getOrigin().getType().getRank() !=
           static_cast<int64_t>(getOriginIndices().size()))
     return emitOpError("expects its origin to be one element of an input");
-  return success();
+  return verifyAreAxes(*this, getOriginIndices());
 }
 
 LogicalResult FuseOp::verify() {
@@ -188,11 +191,6 @@ LogicalResult CombinerOp::verifyRegions() {
     WalkResult result = region->walk([&](Operation *op) -> WalkResult {
       if (isa<ReadOp>(op) || llvm::any_of(op->getOperands(), isAxis))
         return op->emitOpError("cannot use tensors or axes in a combiner");
-      if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<IndexType>) &&
-          llvm::any_of(state, llvm::IsaPred<IndexType>) &&
-          !isa<arith::CmpIOp, arith::SelectOp, arith::MinUIOp, arith::MaxSIOp,
-               YieldOp>(op))
-        return op->emitOpError("may only compare and select positions");
       return WalkResult::advance();
     });
     if (result.wasInterrupted())

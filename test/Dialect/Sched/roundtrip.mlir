@@ -70,7 +70,6 @@ func.func @in_order_with_padding(%x: tensor<?xi32>, %start: tensor<?xi32>, %size
 
 // CHECK-LABEL: func.func @variants
 func.func @variants(%x: tensor<3x?xf16>, %size: index) -> tensor<3x?xf16> {
-  %c0 = arith.constant 0 : index
   // CHECK: %[[GENERAL:.*]] = sched.kernel "copy"
   %general = sched.kernel "copy" -> tensor<3x?xf16> {
     %m = sched.axis "m" to 3
@@ -91,8 +90,8 @@ func.func @variants(%x: tensor<3x?xf16>, %size: index) -> tensor<3x?xf16> {
     // CHECK: sched.require_extent %n at_least 64 multiple_of 2
     sched.require_dense align 16
     sched.require_extent %n multiple_of 2 at_least 64
-    // CHECK: sched.split %n by 8 tail peel origin %arg0[%m, %c0] align 8 : tensor<3x?xf16>
-    %o, %i = sched.split %n by 8 tail peel origin %x[%m, %c0] align 8 : tensor<3x?xf16>
+    // CHECK: sched.split %n by 8 tail peel origin %arg0[%m, %n] align 8 : tensor<3x?xf16>
+    %o, %i = sched.split %n by 8 tail peel origin %x[%m, %n] align 8 : tensor<3x?xf16>
     %out = sched.stage "out" [%m, %n] loops [%m, %o, %i: vector] -> tensor<3x?xf16> {
       %e = sched.read %x[%m, %n] : tensor<3x?xf16>
       sched.yield %e : f16

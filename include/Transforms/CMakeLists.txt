@@ -1,0 +1,1 @@
+sched_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name SchedTransforms)

@@ -1,0 +1,78 @@
+//===- Passes.td - Passes that schedule kernels ------------*- tablegen -*-===//
+
+#ifndef SCHED_TRANSFORMS_PASSES_TD
+#define SCHED_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def AutoSchedule : Pass<"sched-auto-schedule"> {
+  let summary = "Give each unscheduled kernel the default schedule";
+  let description = [{
+    Specializes the kernel for dense tensors and for classes of its dynamic
+    sizes, and schedules each variant with the primitives. A kernel that has
+    any schedule already is left as it is.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"cpu"}],
+           "The target, as a preset and its overrides">,
+    Option<"explain", "explain", "bool", "false",
+           "Say in a remark what was decided for each variant, and why">,
+    ListOption<"choices", "choices", "std::string",
+               "Values for the scheduler's choices, such as threads=128">
+  ];
+  let dependentDialects = ["SchedDialect"];
+}
+
+def RFactor : Pass<"sched-rfactor"> {
+  let summary = "Split reductions into partial results and their combination";
+  let description = [{
+    Fuses the serial reduced loops of each reduction, splits them by `factor`,
+    and keeps one part as an axis of a new stage, `NAME.partial`. By default
+    that is the inner part, which suits threads and lanes; `keep=outer` gives
+    chunks of `factor` elements, which suit blocks and cores.
+
+    A reduction that cannot be regrouped stays in order, with a remark; if
+    `stage` names it, that is an error.
+  }];
+  let options = [
+    Option<"factor", "factor", "int64_t", "32", "The extent of the inner part">,
+    Option<"keep", "keep", "std::string", [{"inner"}],
+           "The part that indexes the partial results: inner or outer">,
+    Option<"stage", "stage", "std::string", "",
+           "Only the stages of this name">
+  ];
+}
+
+def BindThreads : Pass<"sched-bind-threads"> {
+  let summary = "Spread the outputs of each launch over blocks and threads";
+  let description = [{
+    Fuses the serial spatial loops of each launch and gives them to blocks of
+    `threads` threads, or on a CPU to cores. The partial results that
+    `sched-rfactor` leaves are spread too: over the threads of the block that
+    combines them if they fit, and otherwise over blocks of their own.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"cuda"}],
+           "The target, as a preset and its overrides">,
+    Option<"threads", "threads", "int64_t", "256", "The threads of a block">,
+    Option<"stage", "stage", "std::string", "",
+           "Only the stages of this name">
+  ];
+}
+
+def Vectorize : Pass<"sched-vectorize"> {
+  let summary = "Give each stage lanes along the memory that it reads";
+  let description = [{
+    Splits the serial loop along which the stage's largest read is contiguous,
+    or else its write, and makes the inner part the innermost loop, as vector
+    lanes. Partial vectors are masked. A stage with no such loop, or that has
+    lanes already, is left as it is.
+  }];
+  let options = [
+    Option<"width", "width", "int64_t", "4", "The number of lanes">,
+    Option<"stage", "stage", "std::string", "",
+           "Only the stages of this name">
+  ];
+}
+
+#endif // SCHED_TRANSFORMS_PASSES_TD

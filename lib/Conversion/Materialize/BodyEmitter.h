@@ -1,0 +1,74 @@
+//===- BodyEmitter.h - Scalar code, run on all lanes at once ----*- C++ -*-===//
+
+#ifndef SCHED_LIB_CONVERSION_MATERIALIZE_BODYEMITTER_H
+#define SCHED_LIB_CONVERSION_MATERIALIZE_BODYEMITTER_H
+
+#include "Mask.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::sched {
+
+class BodyEmitter;
+
+/// The point of a stage at which its body is evaluated.
+class BodyContext {
+public:
+  virtual ~BodyContext() = default;
+  virtual int64_t getLaneCount() const = 0;
+  virtual LaneIndices getPosition(Value axis) = 0;
+  virtual Value load(ReadOp read, BodyEmitter &body, const Mask &mask,
+                     bool speculative) = 0;
+};
+
+/// Emits the ops of a stage's body or of a combiner. A value stays a scalar
+/// until something makes it differ between lanes.
+class BodyEmitter {
+public:
+  /// `index` values are held as `indexType`. A combiner needs no `context`.
+  BodyEmitter(IndexEmitter &emitter, Type indexType, int64_t lanes,
+              BodyContext *context = nullptr, Mask mask = {})
+      : emitter(emitter), builder(emitter.getBuilder()), indexType(indexType),
+        lanes(lanes), context(context), mask(std::move(mask)) {}
+
+  /// Emits a stage's `region`, and returns what it yields, with `index` values
+  /// as `positionType`.
+  SmallVector<Value> emitElements(Region &region, Type positionType);
+  /// Emits a combiner's `region`, whose `arguments` may mean nothing in lanes
+  /// that the caller will drop.
+  SmallVector<Value> emitSpeculatively(Region &region, ValueRange arguments) {
+    speculative = true;
+    return emit(region, arguments);
+  }
+
+  /// The polynomial of `value` in each lane.
+  LaneIndices getIndices(Value value);
+
+private:
+  SmallVector<Value> emit(Region &region, ValueRange arguments = {});
+  void emitOps(Region &region, ValueRange arguments);
+  void emitElementwise(Operation *op);
+  void emitGuard(GuardOp guard);
+  void emitIf(scf::IfOp op);
+  void emitFor(scf::ForOp op);
+  SmallVector<Value> emitBroadcast(Region &region, ValueRange arguments = {});
+  void define(ValueRange originals, ValueRange emitted);
+  Value getValue(Value value);
+  Type getScalarType(Type type) const {
+    return type.isIndex() ? indexType : type;
+  }
+
+  IndexEmitter &emitter;
+  ImplicitLocOpBuilder &builder;
+  Type indexType;
+  int64_t lanes;
+  BodyContext *context;
+  /// The lanes whose results count, as far as indices decide that.
+  Mask mask;
+  /// Some lanes that `mask` leaves on do not count either.
+  bool speculative = false;
+  DenseMap<Value, Value> values;
+};
+
+} // namespace mlir::sched
+
+#endif // SCHED_LIB_CONVERSION_MATERIALIZE_BODYEMITTER_H

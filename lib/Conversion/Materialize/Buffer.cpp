@@ -1,0 +1,293 @@
+//===- Buffer.cpp - Loads and stores of lanes at any offsets --------------===//
+
+#include "Buffer.h"
+
+#include "Lanes.h"
+#include "Transforms/Accesses.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/MapVector.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::sched;
+
+Type sched::getMemoryType(Type element) {
+  return element.isInteger(1) ? IntegerType::get(element.getContext(), 8)
+                              : element;
+}
+
+SmallVector<IndexExpr> sched::getDenseStrides(ArrayRef<IndexExpr> shape) {
+  SmallVector<IndexExpr> strides(shape.size(), 1);
+  for (size_t dim = shape.size(); dim > 1; --dim)
+    strides[dim - 2] = strides[dim - 1] * shape[dim - 1];
+  return strides;
+}
+
+LaneIndices Buffer::getOffsets(ArrayRef<LaneIndices> indices) const {
+  size_t lanes = 1;
+  for (const LaneIndices &index : indices)
+    lanes = std::max(lanes, index.size());
+  LaneIndices offsets(lanes);
+  for (auto [lane, offset] : llvm::enumerate(offsets))
+    for (auto [index, stride] : llvm::zip_equal(indices, strides))
+      offset += getLane(index, lane) * stride;
+  return offsets;
+}
+
+namespace {
+/// One load or store of neighbouring elements.
+struct Piece {
+  IndexExpr start;
+  int64_t length;
+  int64_t alignmentBytes;
+  /// The lanes that it serves, and the place of each in it.
+  SmallVector<int64_t> lanes, places;
+  /// Lanes that enclose it: if they are all in bounds, so is the piece.
+  SmallVector<int64_t> witnesses;
+};
+
+/// Cuts an access into pieces and emits them.
+class AccessEmitter {
+public:
+  AccessEmitter(const Buffer &buffer, IndexEmitter &emitter)
+      : buffer(buffer), emitter(emitter), builder(emitter.getBuilder()),
+        algebra(emitter.getAlgebra()),
+        memoryType(getMemoryType(buffer.elementType)),
+        bytes(getByteWidth(memoryType)),
+        maxLength(std::max<int64_t>(buffer.accessBytes / bytes, 1)) {}
+
+  /// With `isLoad`, a piece may span elements that no lane wants.
+  SmallVector<Piece, 0> cut(ArrayRef<IndexExpr> offsets, const Mask &mask,
+                            bool isLoad) const;
+  Value load(const Piece &piece, const Mask &mask, bool speculative) const;
+  void store(const Piece &piece, const Mask &mask, Value value) const;
+  int64_t getRegisterLanes() const { return maxLength; }
+
+private:
+  using LanesByOffset = std::map<int64_t, SmallVector<int64_t>>;
+
+  void cutRun(const IndexExpr &base, const LanesByOffset &run,
+              SmallVectorImpl<Piece> &pieces) const;
+  int64_t getAlignment(const IndexExpr &offset) const {
+    return std::gcd(algebra.getDivisor(offset) * bytes, buffer.alignmentBytes);
+  }
+  Mask getInBounds(const IndexExpr &start, int64_t length) const;
+  Value loadPlain(const Piece &piece) const;
+  Value loadOneByOne(const Piece &piece) const;
+  Value loadIf(Value condition, const Piece &piece) const;
+
+  const Buffer &buffer;
+  IndexEmitter &emitter;
+  ImplicitLocOpBuilder &builder;
+  IndexAlgebra &algebra;
+  Type memoryType;
+  int64_t bytes;
+  int64_t maxLength;
+};
+} // namespace
+
+void AccessEmitter::cutRun(const IndexExpr &base, const LanesByOffset &run,
+                           SmallVectorImpl<Piece> &pieces) const {
+  int64_t first = run.begin()->first, end = run.rbegin()->first + 1;
+  for (auto next = run.begin(); next != run.end();) {
+    int64_t start = next->first;
+    int64_t length = std::min(maxLength, end - start);
+    if (buffer.needsAlignment) {
+      length = std::min<int64_t>(llvm::bit_floor<uint64_t>(length),
+                                 getAlignment(base + start) / bytes);
+    } else if (length < maxLength && length > 1 && end - first >= maxLength &&
+               static_cast<int64_t>(run.size()) < end - first) {
+      // The rest of a strided run is cheapest as a whole, overlapping vector.
+      length = maxLength;
+      start = end - length;
+    }
+
+    Piece piece{base + start, length, getAlignment(base + start), {}, {}, {}};
+    for (; next != run.end() && next->first < start + length; ++next)
+      for (int64_t lane : next->second) {
+        piece.lanes.push_back(lane);
+        piece.places.push_back(next->first - start);
+      }
+    for (auto witness = std::prev(run.upper_bound(start)),
+              last = std::next(run.lower_bound(start + length - 1));
+         witness != last; ++witness)
+      llvm::append_range(piece.witnesses, witness->second);
+    pieces.push_back(std::move(piece));
+  }
+}
+
+SmallVector<Piece, 0> AccessEmitter::cut(ArrayRef<IndexExpr> offsets,
+                                         const Mask &mask, bool isLoad) const {
+  llvm::MapVector<IndexExpr, LanesByOffset, std::map<IndexExpr, unsigned>,
+                  std::vector<std::pair<IndexExpr, LanesByOffset>>>
+      byBase;
+  for (auto [lane, offset] : llvm::enumerate(offsets))
+    if (!mask.isNever(lane))
+      byBase[offset.withoutConstantTerm()][offset.getConstantTerm()].push_back(
+          static_cast<int64_t>(lane));
+
+  // A vector load pays as long as it brings at least two wanted elements.
+  int64_t maxStep = isLoad ? std::max<int64_t>(maxLength / 2, 1) : 1;
+  SmallVector<Piece, 0> pieces;
+  for (auto &[base, lanes] : byBase) {
+    LanesByOffset run;
+    for (auto &entry : lanes) {
+      if (!run.empty() && entry.first - run.rbegin()->first > maxStep) {
+        cutRun(base, run, pieces);
+        run.clear();
+      }
+      run.insert(std::move(entry));
+    }
+    cutRun(base, run, pieces);
+  }
+  return pieces;
+}
+
+Mask AccessEmitter::getInBounds(const IndexExpr &start, int64_t length) const {
+  Mask inBounds;
+  inBounds.requireInRange(start, buffer.size - (length - 1), algebra);
+  return inBounds;
+}
+
+Value AccessEmitter::loadPlain(const Piece &piece) const {
+  Value offset = emitter.emit(piece.start);
+  if (piece.length == 1)
+    return memref::LoadOp::create(builder, buffer.memref, offset);
+  return vector::LoadOp::create(
+      builder, VectorType::get(piece.length, memoryType), buffer.memref, offset,
+      /*nontemporal=*/false, llvm::Align(piece.alignmentBytes));
+}
+
+Value AccessEmitter::loadIf(Value condition, const Piece &piece) const {
+  Type type = getLaneType(memoryType, piece.length);
+  return createIf(
+      builder, condition,
+      [&]() -> SmallVector<Value> { return {loadPlain(piece)}; },
+      [&]() -> SmallVector<Value> { return {createZeros(builder, type)}; })[0];
+}
+
+/// For a piece that hangs over an end of the buffer. It runs at most twice a
+/// tensor, so it is a loop, to be small.
+Value AccessEmitter::loadOneByOne(const Piece &piece) const {
+  Type i32 = builder.getI32Type();
+  Value places = arith::ConstantOp::create(
+      builder, builder.getI32VectorAttr(llvm::to_vector(
+                   llvm::seq(static_cast<int32_t>(piece.length)))));
+  Value first = emitter.emit(algebra.max(piece.start, 0));
+  Value last =
+      emitter.emit(algebra.min(piece.start + piece.length, buffer.size));
+  Value start = emitter.emit(piece.start);
+  return scf::ForOp::create(
+             builder, first, last, emitter.emit(1),
+             createZeros(builder, getLaneType(memoryType, piece.length)),
+             [&](OpBuilder &, Location, Value offset, ValueRange loaded) {
+               Value place = arith::IndexCastOp::create(
+                   builder, i32, arith::SubIOp::create(builder, offset, start));
+               Value isHere = arith::CmpIOp::create(
+                   builder, arith::CmpIPredicate::eq, places,
+                   broadcast(builder, place, piece.length));
+               Value element =
+                   memref::LoadOp::create(builder, buffer.memref, offset);
+               scf::YieldOp::create(
+                   builder, createSelect(builder, isHere, element, loaded[0]));
+             })
+      .getResult(0);
+}
+
+Value AccessEmitter::load(const Piece &piece, const Mask &mask,
+                          bool speculative) const {
+  Mask wanted = mask.select(piece.witnesses);
+  if (wanted.isAlways() && !speculative)
+    return loadPlain(piece);
+  Mask inBounds = getInBounds(piece.start, piece.length);
+  if (inBounds.isAlways() && (buffer.isLocal || !wanted.isUniform()))
+    return loadPlain(piece);
+  if (wanted.isUniform() && !speculative)
+    return loadIf(wanted.emitAll(emitter), piece);
+
+  // What lanes that are off would read is harmless while it is in the buffer,
+  // and one whole vector is far cheaper than a masked load.
+  Value any = wanted.emitAny(emitter), fits = inBounds.emitAll(emitter);
+  Value whole = loadIf(createAnd(builder, any, fits), piece);
+  if (piece.length == 1)
+    return whole;
+  Value overhangs = createAnd(
+      builder, any,
+      builder.createOrFold<arith::XOrIOp>(fits, createBool(builder, true)));
+  return createIf(
+      builder, overhangs,
+      [&]() -> SmallVector<Value> { return {loadOneByOne(piece)}; },
+      [&]() -> SmallVector<Value> { return {whole}; })[0];
+}
+
+void AccessEmitter::store(const Piece &piece, const Mask &mask,
+                          Value value) const {
+  Mask wanted = mask.select(piece.lanes);
+  Value offset = emitter.emit(piece.start);
+  if (!wanted.isUniform()) {
+    vector::MaskedStoreOp::create(builder, buffer.memref, offset,
+                                  wanted.emitLanes(emitter), value,
+                                  llvm::Align(bytes));
+    return;
+  }
+  createIfThen(builder, wanted.emitAll(emitter), [&] {
+    if (piece.length == 1)
+      memref::StoreOp::create(builder, value, buffer.memref, offset);
+    else
+      vector::StoreOp::create(builder, value, buffer.memref, offset,
+                              /*nontemporal=*/false,
+                              llvm::Align(piece.alignmentBytes));
+  });
+}
+
+Value Buffer::load(IndexEmitter &emitter, ArrayRef<IndexExpr> offsets,
+                   const Mask &mask, bool speculative) const {
+  ImplicitLocOpBuilder &builder = emitter.getBuilder();
+  AccessEmitter access(*this, emitter);
+  if (llvm::all_equal(offsets))
+    offsets = offsets.take_front();
+  // One offset for lanes that are not all on is wanted if any of them is.
+  bool isShared = offsets.size() == 1 && !mask.isUniform();
+  Mask wanted = isShared ? Mask() : mask;
+
+  SmallVector<Value> loaded;
+  SmallVector<LanePick> picks(offsets.size());
+  for (const Piece &piece : access.cut(offsets, wanted, /*isLoad=*/true)) {
+    for (auto [lane, place] : llvm::zip_equal(piece.lanes, piece.places))
+      picks[lane] = {static_cast<int64_t>(loaded.size()), place};
+    loaded.push_back(access.load(piece, wanted, speculative || isShared));
+  }
+  if (loaded.empty())
+    return createZeros(builder, elementType);
+  Value value = gatherLanes(builder, loaded, picks, access.getRegisterLanes());
+  if (!elementType.isInteger(1))
+    return value;
+  return arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, value,
+                               createZeros(builder, value.getType()));
+}
+
+void Buffer::store(IndexEmitter &emitter, ArrayRef<IndexExpr> offsets,
+                   const Mask &mask, Value value) const {
+  ImplicitLocOpBuilder &builder = emitter.getBuilder();
+  AccessEmitter access(*this, emitter);
+  if (elementType.isInteger(1))
+    value = arith::ExtUIOp::create(
+        builder, getLaneType(builder.getI8Type(), getLaneCount(value)), value);
+
+  // Lanes that the loops leave out of bounds may share an offset with real
+  // ones, so each lane that does is stored by itself.
+  for (Piece &piece : access.cut(offsets, mask, /*isLoad=*/false)) {
+    if (static_cast<int64_t>(piece.lanes.size()) == piece.length) {
+      access.store(piece, mask,
+                   broadcast(builder, selectLanes(builder, value, piece.lanes),
+                             piece.length));
+      continue;
+    }
+    for (auto [lane, place] : llvm::zip_equal(piece.lanes, piece.places))
+      access.store({piece.start + place, 1, 1, {lane}, {0}, {}}, mask,
+                   extractLane(builder, value, lane));
+  }
+}

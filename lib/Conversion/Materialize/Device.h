@@ -1,0 +1,82 @@
+//===- Device.h - What a target adds to the materializer --------*- C++ -*-===//
+
+#ifndef SCHED_LIB_CONVERSION_MATERIALIZE_DEVICE_H
+#define SCHED_LIB_CONVERSION_MATERIALIZE_DEVICE_H
+
+#include "Dialect/Sched/LoopTree.h"
+#include "IndexEmitter.h"
+#include "Target/Target.h"
+
+namespace mlir::sched {
+
+/// Merges two states of a combiner.
+using Merge = function_ref<SmallVector<Value>(ValueRange, ValueRange)>;
+
+/// The sizes of a grid, or a position in it: x, y and z. Cores are along x.
+using GridIndex = std::array<IndexExpr, 3>;
+
+/// One launch on one kind of device. The materializer emits all loops, guards
+/// and accesses itself, and comes here for what runs and connects them.
+class Device {
+public:
+  Device(IndexEmitter &emitter, const Target &target)
+      : emitter(emitter), builder(emitter.getBuilder()), target(target) {}
+  virtual ~Device() = default;
+
+  /// Whether the device has what `loop` is mapped to.
+  virtual bool supports(Loop loop) const = 0;
+
+  /// Emits a launch, and calls `body` inside it with the position in the grid.
+  virtual void launch(const GridIndex &grid, const ThreadShape &threads,
+                      function_ref<void(const GridIndex &)> body) = 0;
+
+  /// A buffer that lives as long as the launch.
+  Value allocate(Scope scope, int64_t count, Type element);
+  /// Checks the buffers against the device's limits.
+  LogicalResult verifyAllocations(StageOp root) const;
+
+  virtual IndexExpr getThreadIndex(unsigned dim) { return 0; }
+  /// Waits for all threads of the block, and makes their writes visible.
+  virtual void barrier() {}
+
+  /// Merges `state` among the threads that differ only in `digits`. All threads
+  /// must call it, and all get the result. `repeats` says that the same code
+  /// may run again, so that its buffers are still in use.
+  virtual SmallVector<Value> mergeThreads(ValueRange state,
+                                          ArrayRef<ThreadDigit> digits,
+                                          bool repeats, Merge merge) {
+    return state;
+  }
+
+  /// Counts this block as finished in element `group` of `counters`, and tells
+  /// all its threads whether it is the last of `blocks`. If so, the writes of
+  /// the others are visible, and the counter is zero again.
+  virtual Value finishBlock(Value counters, const IndexExpr &group,
+                            const IndexExpr &blocks) {
+    llvm_unreachable("the verifier allows a last block only on GPUs");
+  }
+
+protected:
+  virtual Value allocateWorkgroup(MemRefType type);
+
+  IndexEmitter &emitter;
+  ImplicitLocOpBuilder &builder;
+  const Target &target;
+  /// The first block of the launch.
+  Block *entry = nullptr;
+
+private:
+  Value allocatePrivate(MemRefType type);
+
+  int64_t privateBytes = 0;
+  int64_t workgroupBytes = 0;
+};
+
+std::unique_ptr<Device> createCPUDevice(IndexEmitter &emitter,
+                                        const Target &target);
+std::unique_ptr<Device> createGPUDevice(IndexEmitter &emitter,
+                                        const Target &target);
+
+} // namespace mlir::sched
+
+#endif // SCHED_LIB_CONVERSION_MATERIALIZE_DEVICE_H

@@ -1,0 +1,423 @@
+//===- GPUDevice.cpp - Launches and exchanges between threads on a GPU ----===//
+
+#include "Buffer.h"
+#include "Device.h"
+#include "Lanes.h"
+
+#include "Transforms/Accesses.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::sched;
+
+/// The largest grid along y and z.
+static constexpr int64_t kMaxGridHeight = 65535;
+
+namespace {
+/// A digit of the thread's index in its block, with x fastest.
+struct Digit {
+  int64_t stride;
+  int64_t size;
+};
+
+class GPUDevice final : public Device {
+public:
+  using Device::Device;
+
+  bool supports(Loop loop) const override {
+    return loop.mapping != Mapping::Core &&
+           (!loop.isCluster() || target.maxClusterBlocks > 1);
+  }
+  void launch(const GridIndex &grid, const ThreadShape &newThreads,
+              function_ref<void(const GridIndex &)> body) override;
+  IndexExpr getThreadIndex(unsigned dim) override { return threadIndex[dim]; }
+  void barrier() override {
+    if (getBlockSize() > 1)
+      gpu::BarrierOp::create(builder);
+  }
+  SmallVector<Value> mergeThreads(ValueRange state,
+                                  ArrayRef<ThreadDigit> digits, bool repeats,
+                                  Merge merge) override;
+  Value finishBlock(Value counters, const IndexExpr &group,
+                    const IndexExpr &blocks) override;
+
+private:
+  Value allocateWorkgroup(MemRefType type) override;
+
+  int64_t getBlockSize() const { return threads[0] * threads[1] * threads[2]; }
+  IndexExpr getThreadInBlock() const {
+    return threadIndex[0] +
+           (threadIndex[1] + threadIndex[2] * threads[1]) * threads[0];
+  }
+  IndexExpr getDigit(const IndexExpr &index, Digit digit) const {
+    IndexAlgebra &algebra = emitter.getAlgebra();
+    return algebra.mod(algebra.floorDiv(index, digit.stride), digit.size);
+  }
+  IndexExpr dropDigits(ArrayRef<Digit> digits) const;
+  Value emitAreZero(ArrayRef<Digit> digits) const;
+
+  Value shuffle(Value value, int64_t distance);
+  void mergeByShuffles(SmallVector<Value> &state, Digit digit, Merge merge);
+  void mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> shuffled,
+                  ArrayRef<Digit> remaining, Merge merge);
+  void mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
+                   ArrayRef<Digit> ranks, Merge merge);
+
+  SmallVector<Buffer, 1> allocateSlots(ValueRange state, int64_t slots);
+  SmallVector<Value> loadSlot(ArrayRef<Buffer> buffers, const IndexExpr &slot);
+  Value getPointer(Value memref, const IndexExpr &offset, unsigned space);
+
+  gpu::LaunchOp op;
+  ThreadShape threads = {};
+  std::array<IndexExpr, kThreadDims> threadIndex;
+};
+} // namespace
+
+void GPUDevice::launch(const GridIndex &grid, const ThreadShape &newThreads,
+                       function_ref<void(const GridIndex &)> body) {
+  IndexAlgebra &algebra = emitter.getAlgebra();
+  threads = newThreads;
+  int64_t cluster = threads[kClusterDim];
+
+  // A grid that may be too high is laid along x instead.
+  bool isFlat = algebra.getRange(grid[1]).max > kMaxGridHeight ||
+                algebra.getRange(grid[2]).max > kMaxGridHeight;
+  GridIndex sizes =
+      isFlat ? GridIndex{grid[0] * grid[1] * grid[2], 1, 1} : grid;
+  SmallVector<Value> operands;
+  for (const IndexExpr &size :
+       {sizes[0] * cluster, sizes[1], sizes[2], IndexExpr(threads[0]),
+        IndexExpr(threads[1]), IndexExpr(threads[2])})
+    operands.push_back(emitter.emit(size));
+  Value one = cluster > 1 ? emitter.emit(1) : Value();
+  Value clusterSize = cluster > 1 ? emitter.emit(cluster) : Value();
+  op = gpu::LaunchOp::create(
+      builder, operands[0], operands[1], operands[2], operands[3], operands[4],
+      operands[5], /*dynamicSharedMemorySize=*/nullptr,
+      /*asyncTokenType=*/nullptr, /*asyncDependencies=*/ValueRange(),
+      /*workgroupAttributions=*/TypeRange(),
+      /*privateAttributions=*/TypeRange(), clusterSize, one, one);
+
+  OpBuilder::InsertionGuard guard(builder);
+  entry = &op.getBody().front();
+  builder.setInsertionPointToStart(entry);
+  builder.setInsertionPoint(gpu::TerminatorOp::create(builder));
+  emitter.setLaunch(op);
+
+  auto makeIndex = [&](Value id, const IndexExpr &size) -> IndexExpr {
+    int64_t most = std::min<int64_t>(algebra.getRange(size).max, INT32_MAX);
+    return algebra.makeAtom(id, {0, most - 1});
+  };
+  gpu::KernelDim3 blockIds = op.getBlockIds(), threadIds = op.getThreadIds();
+  IndexExpr x = makeIndex(blockIds.x, sizes[0] * cluster);
+  GridIndex position{algebra.floorDiv(x, cluster),
+                     makeIndex(blockIds.y, sizes[1]),
+                     makeIndex(blockIds.z, sizes[2])};
+  if (isFlat) {
+    IndexExpr rows = algebra.floorDiv(position[0], grid[0]);
+    position = {algebra.mod(position[0], grid[0]), algebra.mod(rows, grid[1]),
+                algebra.floorDiv(rows, grid[1])};
+    if (grid[2] == 1)
+      position = {position[0], rows, 0};
+  }
+  threadIndex = {makeIndex(threadIds.x, threads[0]),
+                 makeIndex(threadIds.y, threads[1]),
+                 makeIndex(threadIds.z, threads[2]), algebra.mod(x, cluster)};
+
+  // Between exchanges, each block has always arrived once; see `mergeBlocks`.
+  if (cluster > 1)
+    NVVM::ClusterArriveRelaxedOp::create(builder, UnitAttr());
+  body(position);
+  emitter.setLaunch(nullptr);
+}
+
+Value GPUDevice::allocateWorkgroup(MemRefType type) {
+  auto space =
+      builder.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup);
+  return op.addWorkgroupAttribution(
+      MemRefType(MemRefType::Builder(type).setMemorySpace(space)),
+      builder.getLoc());
+}
+
+Value GPUDevice::getPointer(Value memref, const IndexExpr &offset,
+                            unsigned space) {
+  Value base = memref::ExtractAlignedPointerAsIndexOp::create(builder, memref);
+  Value address = arith::AddIOp::create(
+      builder, base,
+      emitter.emit(offset * getByteWidth(getElementTypeOrSelf(memref))));
+  return LLVM::IntToPtrOp::create(builder,
+                                  builder.getType<LLVM::LLVMPointerType>(space),
+                                  ValueRange{arith::IndexCastOp::create(
+                                      builder, builder.getI64Type(), address)});
+}
+
+//===----------------------------------------------------------------------===//
+// Reductions across threads
+//===----------------------------------------------------------------------===//
+
+/// Numbers the groups of threads that differ only in `digits`.
+IndexExpr GPUDevice::dropDigits(ArrayRef<Digit> digits) const {
+  SmallVector<Digit> sorted(digits);
+  llvm::sort(sorted,
+             [](Digit lhs, Digit rhs) { return lhs.stride < rhs.stride; });
+  sorted.push_back({getBlockSize(), 1});
+  IndexExpr group;
+  int64_t stride = 1, weight = 1;
+  for (Digit digit : sorted) {
+    Digit kept{stride, digit.stride / stride};
+    group += getDigit(getThreadInBlock(), kept) * weight;
+    weight *= kept.size;
+    stride = digit.stride * digit.size;
+  }
+  return group;
+}
+
+Value GPUDevice::emitAreZero(ArrayRef<Digit> digits) const {
+  Mask mask;
+  for (Digit digit : digits)
+    mask.requireNonNegative(getDigit(getThreadInBlock(), digit) * -1,
+                            emitter.getAlgebra());
+  return mask.emitAll(emitter);
+}
+
+static int64_t countThreads(ArrayRef<Digit> digits) {
+  int64_t count = 1;
+  for (Digit digit : digits)
+    count *= digit.size;
+  return count;
+}
+
+/// The value of the thread whose index differs by the bit `distance`.
+Value GPUDevice::shuffle(Value value, int64_t distance) {
+  if (int64_t lanes = getLaneCount(value); lanes > 1)
+    return createVector(
+        builder, llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+          return shuffle(extractLane(builder, value, lane), distance);
+        }));
+
+  Type type = value.getType(), i32 = builder.getI32Type();
+  if (type == i32 || type.isF32())
+    return gpu::ShuffleOp::create(builder, value, distance, target.subgroupSize,
+                                  gpu::ShuffleMode::XOR)
+        .getShuffleResult();
+  auto via = [&]<typename To, typename From = To>(Type other) -> Value {
+    return From::create(builder, type,
+                        shuffle(To::create(builder, other, value), distance));
+  };
+  if (type.isIndex())
+    return via.operator()<arith::IndexCastOp>(builder.getI64Type());
+  unsigned bits = type.getIntOrFloatBitWidth();
+  if (type.isFloat())
+    return via.operator()<arith::BitcastOp>(builder.getIntegerType(bits));
+  if (bits < 32)
+    return via.operator()<arith::ExtUIOp, arith::TruncIOp>(i32);
+  Value halves = vector::BitCastOp::create(
+      builder, VectorType::get(bits / 32, i32),
+      vector::BroadcastOp::create(builder, VectorType::get(1, type), value));
+  return vector::ExtractOp::create(
+      builder,
+      vector::BitCastOp::create(builder, VectorType::get(1, type),
+                                shuffle(halves, distance)),
+      0);
+}
+
+void GPUDevice::mergeByShuffles(SmallVector<Value> &state, Digit digit,
+                                Merge merge) {
+  for (int64_t distance = digit.stride; distance < digit.stride * digit.size;
+       distance *= 2)
+    state = merge(state, llvm::map_to_vector(state, [&](Value value) {
+                    return shuffle(value, distance);
+                  }));
+}
+
+SmallVector<Buffer, 1> GPUDevice::allocateSlots(ValueRange state,
+                                                int64_t slots) {
+  return llvm::map_to_vector<1>(state, [&](Value value) {
+    Type element = getElementTypeOrSelf(value);
+    int64_t lanes = getLaneCount(value);
+    return Buffer{.memref = allocate(Scope::Workgroup, slots * lanes,
+                                     getMemoryType(element)),
+                  .elementType = element,
+                  .strides = {lanes, 1},
+                  .size = slots * lanes,
+                  .alignmentBytes = target.vectorBytes,
+                  .accessBytes = target.vectorBytes,
+                  .needsAlignment = true};
+  });
+}
+
+static LaneIndices getSlotOffsets(const Buffer &buffer, const IndexExpr &slot) {
+  auto lanes = llvm::seq(buffer.strides.front().getConstantTerm());
+  return buffer.getOffsets({{slot}, LaneIndices(lanes.begin(), lanes.end())});
+}
+
+SmallVector<Value> GPUDevice::loadSlot(ArrayRef<Buffer> buffers,
+                                       const IndexExpr &slot) {
+  return llvm::map_to_vector(buffers, [&](const Buffer &buffer) {
+    return buffer.load(emitter, getSlotOffsets(buffer, slot), Mask());
+  });
+}
+
+/// Merges along the `remaining` digits through workgroup memory, given that the
+/// threads along the `shuffled` ones agree.
+void GPUDevice::mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> shuffled,
+                           ArrayRef<Digit> remaining, Merge merge) {
+  int64_t members = countThreads(remaining);
+  int64_t groups = getBlockSize() / members / countThreads(shuffled);
+  SmallVector<Buffer, 1> buffers = allocateSlots(state, groups * members);
+
+  IndexExpr member;
+  for (Digit digit : remaining)
+    member = member * digit.size + getDigit(getThreadInBlock(), digit);
+  IndexExpr group = dropDigits(
+      llvm::to_vector(llvm::concat<const Digit>(shuffled, remaining)));
+  createIfThen(builder, emitAreZero(shuffled), [&] {
+    for (auto [buffer, value] : llvm::zip(buffers, state))
+      buffer.store(emitter, getSlotOffsets(buffer, member * groups + group),
+                   Mask(), value);
+  });
+  barrier();
+
+  // The threads of a warp share out the members, and then shuffle once more.
+  Digit sharers{1, 1};
+  if (!shuffled.empty())
+    sharers = {shuffled.back().stride, std::gcd(shuffled.back().size, members)};
+  IndexExpr first = getDigit(getThreadInBlock(), sharers) * groups + group;
+  state = loadSlot(buffers, first);
+  for (int64_t next = sharers.size; next < members; next += sharers.size)
+    state = merge(state, loadSlot(buffers, first + next * groups));
+  mergeByShuffles(state, sharers, merge);
+}
+
+/// Merges along the `ranks` digits of the cluster. Each block writes its state
+/// into the memory of all its peers, so none has to outlive another's reads.
+void GPUDevice::mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
+                            ArrayRef<Digit> ranks, Merge merge) {
+  int64_t members = countThreads(ranks);
+  int64_t groups = getBlockSize() / countThreads(merged);
+  SmallVector<Buffer, 1> buffers = allocateSlots(state, groups * members);
+
+  IndexExpr rank = threadIndex[kClusterDim], member;
+  SmallVector<IndexExpr> peers{rank};
+  for (Digit digit : ranks) {
+    IndexExpr own = getDigit(rank, digit);
+    member = member * digit.size + own;
+    for (const IndexExpr &peer : std::exchange(peers, {}))
+      for (int64_t other : llvm::seq(digit.size))
+        peers.push_back(peer + (other - own) * digit.stride);
+  }
+  IndexExpr group = dropDigits(merged);
+
+  // The pending arrival says that the peers run, and are done with the slots.
+  NVVM::ClusterWaitOp::create(builder, UnitAttr());
+  createIfThen(builder, emitAreZero(merged), [&] {
+    for (auto [buffer, value] : llvm::zip(buffers, state))
+      for (auto [lane, offset] :
+           llvm::enumerate(getSlotOffsets(buffer, member * groups + group))) {
+        Value element = extractLane(builder, value, static_cast<int64_t>(lane));
+        if (element.getType().isIndex())
+          element = arith::IndexCastOp::create(builder, builder.getI64Type(),
+                                               element);
+        else if (element.getType().isInteger(1))
+          element =
+              arith::ExtUIOp::create(builder, builder.getI8Type(), element);
+        Value local =
+            getPointer(buffer.memref, offset,
+                       static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
+        auto remote = builder.getType<LLVM::LLVMPointerType>(
+            static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster));
+        for (const IndexExpr &peer : peers)
+          LLVM::StoreOp::create(
+              builder, element,
+              NVVM::MapaOp::create(builder, remote, local,
+                                   emitter.emit(peer, builder.getI32Type())));
+      }
+  });
+  NVVM::ClusterArriveOp::create(builder, UnitAttr());
+  NVVM::ClusterWaitOp::create(builder, UnitAttr());
+  state = loadSlot(buffers, group);
+  for (int64_t next : llvm::seq<int64_t>(1, members))
+    state = merge(state, loadSlot(buffers, group + next * groups));
+}
+
+SmallVector<Value> GPUDevice::mergeThreads(ValueRange values,
+                                           ArrayRef<ThreadDigit> digits,
+                                           bool repeats, Merge merge) {
+  SmallVector<Digit> inBlock, shuffled, remaining, ranks;
+  for (ThreadDigit digit : digits) {
+    if (digit.size == 1)
+      continue;
+    if (digit.dim == kClusterDim) {
+      ranks.push_back({digit.stride, digit.size});
+      continue;
+    }
+    int64_t stride = digit.stride;
+    for (unsigned dim : llvm::seq(digit.dim))
+      stride *= threads[dim];
+    inBlock.push_back({stride, digit.size});
+    // Shuffles flip bits of the index, so they take the low bits of a digit.
+    int64_t inWarp = 1;
+    if (llvm::isPowerOf2_64(stride) && stride < target.subgroupSize)
+      inWarp = std::gcd(digit.size, target.subgroupSize / stride);
+    if (inWarp > 1)
+      shuffled.push_back({stride, inWarp});
+    if (digit.size > inWarp)
+      remaining.push_back({stride * inWarp, digit.size / inWarp});
+  }
+
+  SmallVector<Value> state = values;
+  for (Digit digit : shuffled)
+    mergeByShuffles(state, digit, merge);
+  if (!remaining.empty()) {
+    if (repeats)
+      barrier();
+    mergeWarps(state, shuffled, remaining, merge);
+  }
+  if (!ranks.empty()) {
+    mergeBlocks(state, inBlock, ranks, merge);
+    if (repeats)
+      NVVM::ClusterArriveOp::create(builder, UnitAttr());
+    else
+      NVVM::ClusterArriveRelaxedOp::create(builder, UnitAttr());
+  }
+  return state;
+}
+
+//===----------------------------------------------------------------------===//
+// The last block
+//===----------------------------------------------------------------------===//
+
+Value GPUDevice::finishBlock(Value counters, const IndexExpr &group,
+                             const IndexExpr &blocks) {
+  Type i32 = builder.getI32Type();
+  Value ticket = allocate(Scope::Workgroup, 1, i32);
+  Value zero = emitter.emit(0), last = emitter.emit(blocks - 1, i32);
+  barrier();
+  createIfThen(builder, emitAreZero({{1, getBlockSize()}}), [&] {
+    // Through the barriers, these fences order all of the block's accesses.
+    LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::acq_rel, "device");
+    Value earlier = LLVM::AtomicRMWOp::create(
+        builder, LLVM::AtomicBinOp::uinc_wrap,
+        getPointer(counters, group,
+                   static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)),
+        last, LLVM::AtomicOrdering::monotonic, "device");
+    LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::acq_rel, "device");
+    memref::StoreOp::create(builder, earlier, ticket, zero);
+  });
+  barrier();
+  return arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
+                               memref::LoadOp::create(builder, ticket, zero),
+                               last);
+}
+
+std::unique_ptr<Device> sched::createGPUDevice(IndexEmitter &emitter,
+                                               const Target &target) {
+  return std::make_unique<GPUDevice>(emitter, target);
+}

@@ -1,0 +1,471 @@
+//===- KernelEmitter.cpp - The host code of a kernel ----------------------===//
+
+#include "KernelEmitter.h"
+
+#include "Lanes.h"
+#include "StageEmitter.h"
+#include "Transforms/Accesses.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+
+namespace {
+/// A tensor of the caller's, as the host sees it.
+struct HostTensor {
+  Value flat;
+  Value address;
+  /// For an input: its strides, and the elements from its first to its last.
+  SmallVector<Value> strides = {};
+  Value span = {};
+};
+
+/// The inputs and results that the variants of a kernel share.
+struct HostTensors {
+  DenseMap<Value, HostTensor> inputs;
+  SmallVector<HostTensor> results;
+  /// Workspace, to be freed after the last launch.
+  SmallVector<Value> temporaries;
+};
+
+/// Emits one variant: its condition, its workspace and its launches.
+class VariantEmitter {
+public:
+  VariantEmitter(ImplicitLocOpBuilder &builder, KernelOp kernel,
+                 const Target &target, HostTensors &host)
+      : builder(builder), kernel(kernel), target(target), host(host),
+        algebra(kernel), emitter(builder, algebra, target.isGPU()) {}
+
+  /// Emits what must precede the choice of a variant.
+  LogicalResult prepare();
+  Value getCondition() const { return condition; }
+  LogicalResult emitLaunches();
+
+private:
+  Value emitSizeCondition();
+  Value emitLayoutCondition();
+  SmallVector<IndexExpr> getShape(Value tensor);
+  Type findPositionType();
+  Buffer describe(Value memref, Type element, ArrayRef<IndexExpr> shape,
+                  int64_t alignmentBytes) const;
+  void addInputsAndResults();
+  void addTemporaries(Value sizeCondition);
+  void addLocalBuffers(const StageNode &root, Device &device);
+  LogicalResult emitLaunch(const StageNode &root);
+
+  ImplicitLocOpBuilder &builder;
+  KernelOp kernel;
+  const Target &target;
+  HostTensors &host;
+  IndexAlgebra algebra;
+  IndexEmitter emitter;
+  std::optional<LoopTree> tree;
+  /// Zero unless the variant requires dense tensors.
+  int64_t denseAlignment = 0;
+  Type positionType;
+  Value condition;
+  DenseMap<Value, Buffer> buffers;
+  DenseMap<const StageNode *, Value> counters;
+};
+} // namespace
+
+/// A 1-D view of `size` elements of `memref`, in the type that memory has.
+static Value flatten(ImplicitLocOpBuilder &builder, Value memref,
+                     OpFoldResult offset, Value size) {
+  MemRefLayoutAttrInterface layout;
+  if (isa<Value>(offset))
+    layout = builder.getAttr<StridedLayoutAttr>(ShapedType::kDynamic,
+                                                ArrayRef<int64_t>{1});
+  Type element = getElementTypeOrSelf(memref);
+  auto getType = [&](Type type) {
+    return MemRefType::get(ShapedType::kDynamic, type, layout);
+  };
+  Value flat = memref::ReinterpretCastOp::create(
+      builder, getType(element), memref, offset, OpFoldResult(size),
+      OpFoldResult(builder.getIndexAttr(1)));
+  if (getMemoryType(element) == element)
+    return flat;
+  return UnrealizedConversionCastOp::create(
+             builder, getType(getMemoryType(element)), flat)
+      .getResult(0);
+}
+
+static HostTensor viewInput(ImplicitLocOpBuilder &builder, Value tensor) {
+  auto type = cast<RankedTensorType>(tensor.getType());
+  SmallVector<int64_t> anyStrides(type.getRank(), ShapedType::kDynamic);
+  Value memref = bufferization::ToBufferOp::create(
+      builder,
+      MemRefType::get(
+          type.getShape(), type.getElementType(),
+          builder.getAttr<StridedLayoutAttr>(ShapedType::kDynamic, anyStrides)),
+      tensor, /*read_only=*/true);
+  auto metadata = memref::ExtractStridedMetadataOp::create(builder, memref);
+
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(builder, value);
+  };
+  auto addProduct = [&](Value sum, Value lhs, Value rhs) -> Value {
+    return arith::AddIOp::create(builder, sum,
+                                 arith::MulIOp::create(builder, lhs, rhs));
+  };
+  Value zero = constant(0), one = constant(1), span = one;
+  for (auto [size, stride] :
+       llvm::zip(metadata.getSizes(), metadata.getStrides()))
+    span = addProduct(span, arith::SubIOp::create(builder, size, one), stride);
+  for (Value size : metadata.getSizes())
+    span = arith::SelectOp::create(
+        builder,
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, size, zero),
+        zero, span);
+  Value address = addProduct(
+      memref::ExtractAlignedPointerAsIndexOp::create(builder, memref),
+      metadata.getOffset(), constant(getByteWidth(type.getElementType())));
+  return {
+      flatten(builder, metadata.getBaseBuffer(), metadata.getOffset(), span),
+      address, metadata.getStrides(), span};
+}
+
+SmallVector<IndexExpr> VariantEmitter::getShape(Value tensor) {
+  return llvm::map_to_vector(
+      llvm::seq(cast<ShapedType>(tensor.getType()).getRank()),
+      [&](int64_t dim) { return algebra.getDim(tensor, dim); });
+}
+
+Value VariantEmitter::emitSizeCondition() {
+  // What is being tested must not be assumed.
+  IndexAlgebra plain;
+  IndexEmitter plainEmitter(builder, plain, /*preferInt32=*/false);
+  Mask holds;
+  for (RequireExtentOp requirement : kernel.getOps<RequireExtentOp>()) {
+    IndexExpr size = plain.getExtent(requirement.getAxes());
+    if (std::optional<int64_t> least = requirement.getAtLeast())
+      holds.requireNonNegative(size - *least, plain);
+    if (std::optional<int64_t> most = requirement.getAtMost())
+      holds.requireNonNegative(*most - size, plain);
+    if (std::optional<int64_t> factor = requirement.getMultipleOf())
+      holds.requireNonNegative(plain.mod(size, *factor) * -1, plain);
+  }
+  return holds.emitAll(plainEmitter);
+}
+
+Value VariantEmitter::emitLayoutCondition() {
+  Value holds = createBool(builder, true);
+  auto requireEqual = [&](Value value, const IndexExpr &expected) {
+    holds = createAnd(builder,
+                      arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
+                                            value, emitter.emit(expected)),
+                      holds);
+  };
+  auto requireAligned = [&](const HostTensor &tensor) {
+    if (denseAlignment > 1)
+      requireEqual(arith::AndIOp::create(builder, tensor.address,
+                                         emitter.emit(denseAlignment - 1)),
+                   0);
+  };
+  if (denseAlignment == 0)
+    return holds;
+  for (Value input : kernel.getInputs()) {
+    const HostTensor &tensor = host.inputs.at(input);
+    requireAligned(tensor);
+    for (auto [actual, dense] :
+         llvm::zip(tensor.strides, getDenseStrides(getShape(input))))
+      requireEqual(actual, dense);
+  }
+  llvm::for_each(host.results, requireAligned);
+  return holds;
+}
+
+/// Whether `combiner` does more to `index` values than choose among its own.
+static bool computesOnIndices(CombinerOp combiner) {
+  auto isSmall = [](Attribute attr) {
+    auto integer = dyn_cast<IntegerAttr>(attr);
+    return !integer || !integer.getType().isIndex() ||
+           llvm::isInt<32>(integer.getInt());
+  };
+  bool computes =
+      combiner.canMerge() && !llvm::all_of(*combiner.getIdentity(), isSmall);
+  combiner->walk([&](Operation *op) {
+    bool chooses = isa<arith::CmpIOp, arith::SelectOp, arith::MinUIOp,
+                       arith::MaxSIOp, arith::ConstantOp, YieldOp>(op);
+    computes |= !chooses &&
+                llvm::any_of(op->getResultTypes(), llvm::IsaPred<IndexType>);
+    for (Value operand : op->getOperands()) {
+      Attribute constant;
+      if (!operand.getType().isIndex())
+        continue;
+      if (matchPattern(operand, m_Constant(&constant)))
+        computes |= !chooses || !isSmall(constant);
+      else
+        computes |= !chooses || !combiner->isAncestor(
+                                    operand.getParentBlock()->getParentOp());
+    }
+  });
+  return computes;
+}
+
+/// i32 if every `index` element of every stage is known to fit, else `index`.
+Type VariantEmitter::findPositionType() {
+  auto fits = [&](Value value) {
+    auto read = value.getDefiningOp<ReadOp>();
+    return !value.getType().isIndex() || (read && read.getProducer()) ||
+           algebra.getRange(algebra.get(value)).fitsInt32();
+  };
+  for (StageOp stage : kernel.getOps<StageOp>()) {
+    bool hasPositions = llvm::any_of(stage.getResultTypes(), [](Type type) {
+      return getElementTypeOrSelf(type).isIndex();
+    });
+    if ((stage.isReduction() && computesOnIndices(stage.getCombinerOp())) ||
+        !llvm::all_of(stage.getYielded(), fits) ||
+        (hasPositions && (stage.isOutput() || !stage.getInit().empty())))
+      return builder.getIndexType();
+  }
+  return builder.getI32Type();
+}
+
+Buffer VariantEmitter::describe(Value memref, Type element,
+                                ArrayRef<IndexExpr> shape,
+                                int64_t alignmentBytes) const {
+  SmallVector<IndexExpr> strides = getDenseStrides(shape);
+  return {.memref = memref,
+          .elementType = element,
+          .strides = strides,
+          .size = shape.empty() ? 1 : shape.front() * strides.front(),
+          .alignmentBytes = std::max(alignmentBytes, getByteWidth(element)),
+          .accessBytes = target.vectorBytes,
+          .needsAlignment = target.isGPU()};
+}
+
+void VariantEmitter::addInputsAndResults() {
+  auto add = [&](Value tensor, const HostTensor &actual) -> Buffer & {
+    return buffers[tensor] = describe(actual.flat, getElementTypeOrSelf(tensor),
+                                      getShape(tensor), denseAlignment);
+  };
+  for (Value input : kernel.getInputs()) {
+    if (!host.inputs.contains(input))
+      host.inputs[input] = viewInput(builder, input);
+    const HostTensor &actual = host.inputs[input];
+    Buffer &buffer = add(input, actual);
+    if (denseAlignment != 0)
+      continue;
+    Interval natural{0, Interval::kUnbounded};
+    buffer.size = algebra.makeAtom(actual.span, natural);
+    for (auto [stride, value] : llvm::zip(buffer.strides, actual.strides))
+      stride = algebra.makeAtom(value, natural);
+  }
+  for (auto [result, actual] : llvm::zip(kernel.getYielded(), host.results))
+    add(result, actual);
+}
+
+void VariantEmitter::addTemporaries(Value sizeCondition) {
+  for (const StageNode &node : tree->getNodes()) {
+    if (node.isFinishedByLastBlock) {
+      IndexExpr groups =
+          algebra.getExtent(node.getStage().getLeaves().take_front(node.depth));
+      auto alloc = memref::AllocOp::create(
+          builder,
+          MemRefType::get(std::max<int64_t>(algebra.getRange(groups).max, 1),
+                          builder.getI32Type()));
+      alloc->setAttr("sched.zeroed", builder.getUnitAttr());
+      host.temporaries.push_back(counters[node.owner] = alloc);
+    }
+    if (node.storage.scope != Scope::Global)
+      continue;
+    for (Value result : node.getStage().getResults()) {
+      if (buffers.contains(result))
+        continue;
+      Type element = getElementTypeOrSelf(result);
+      Buffer buffer =
+          describe(nullptr, element.isIndex() ? positionType : element,
+                   getShape(result), target.vectorBytes);
+      Value size = emitter.emit(buffer.size);
+      size = createSelect(builder, sizeCondition, size, emitter.emit(0));
+      buffer.memref = memref::AllocOp::create(
+          builder,
+          MemRefType::get(ShapedType::kDynamic,
+                          getMemoryType(buffer.elementType)),
+          size, builder.getI64IntegerAttr(target.vectorBytes));
+      host.temporaries.push_back(buffer.memref);
+      buffers[result] = buffer;
+    }
+  }
+}
+
+LogicalResult VariantEmitter::prepare() {
+  tree = LoopTree::build(kernel, algebra);
+  if (!tree)
+    return failure();
+  for (RequireDenseOp requirement : kernel.getOps<RequireDenseOp>())
+    denseAlignment =
+        std::max<int64_t>(denseAlignment, requirement.getAlignment());
+  positionType = findPositionType();
+  addInputsAndResults();
+  Value sizeCondition = emitSizeCondition();
+  addTemporaries(sizeCondition);
+  condition = createAnd(builder, sizeCondition, emitLayoutCondition());
+  return success();
+}
+
+void VariantEmitter::addLocalBuffers(const StageNode &root, Device &device) {
+  for (const StageNode &node : tree->getNodes()) {
+    if (&node.getRoot() != &root || node.storage.scope == Scope::Global)
+      continue;
+    Interval count = Interval::exactly(1);
+    for (int64_t size : node.storage.shape)
+      count = count * Interval::exactly(size);
+    for (Value result : node.getStage().getResults()) {
+      Type element = getElementTypeOrSelf(result);
+      if (element.isIndex())
+        element = positionType;
+      Buffer buffer = describe(
+          device.allocate(node.storage.scope, count.max,
+                          getMemoryType(element)),
+          element, SmallVector<IndexExpr>(ArrayRef(node.storage.shape)),
+          target.vectorBytes);
+      buffer.isLocal = true;
+      buffers[result] = buffer;
+    }
+  }
+}
+
+LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
+  std::unique_ptr<Device> device = target.isGPU()
+                                       ? createGPUDevice(emitter, target)
+                                       : createCPUDevice(emitter, target);
+  // The stage with the most blocks gives the grid its shape.
+  const StageNode *widest = &root;
+  for (const StageNode &node : tree->getNodes()) {
+    if (&node.getRoot() != &root)
+      continue;
+    if (node.isFinishedByLastBlock)
+      widest = &node;
+    for (Loop loop : node.nest.getLoops())
+      if (!device->supports(loop))
+        return emitError(node.getStage().getLoc())
+               << quote(node.getStage()) << " binds " << quote(loop.axis)
+               << " to '" << stringifyMapping(loop.mapping)
+               << "', which the target '" << target.chip << "' does not have";
+  }
+
+  Launch launch{*tree,
+                root,
+                emitter,
+                *device,
+                buffers,
+                positionType,
+                counters.lookup(&root)};
+  auto getDim = [](Loop loop) {
+    return loop.isBlock() ? static_cast<size_t>(loop.mapping) -
+                                static_cast<size_t>(Mapping::BlockX)
+                          : 0;
+  };
+  GridIndex grid{1, 1, 1};
+  SmallVector<Loop> gridLoops;
+  for (unsigned index :
+       getLoopIndices(widest->nest.getLoopsWhere(&Loop::isGrid))) {
+    Loop loop = widest->nest.getLoops()[index];
+    IndexExpr size = algebra.getExtent(loop.axis);
+    // Even with nothing to reduce, there must be a last block.
+    if (widest != &root && index >= widest->depth)
+      size = algebra.max(size, 1);
+    grid[getDim(loop)] *= launch.gridSizes[loop.axis] = size;
+    gridLoops.push_back(loop);
+  }
+
+  Mask hasWork;
+  hasWork.requireNonNegative({grid[0] - 1, grid[1] - 1, grid[2] - 1}, algebra);
+  createIfThen(builder, hasWork.emitAll(emitter), [&] {
+    device->launch(grid, root.threads, [&](GridIndex position) {
+      for (Loop loop : llvm::reverse(gridLoops)) {
+        size_t dim = getDim(loop);
+        IndexExpr size = launch.gridSizes[loop.axis];
+        bool isFirst = loop == *llvm::find_if(gridLoops, [&](Loop other) {
+                         return getDim(other) == dim;
+                       });
+        launch.gridPositions[loop.axis] =
+            isFirst ? position[dim] : algebra.mod(position[dim], size);
+        position[dim] = algebra.floorDiv(position[dim], size);
+      }
+      addLocalBuffers(root, *device);
+      StageEmitter(launch, root).emit();
+    });
+  });
+  return device->verifyAllocations(root.getStage());
+}
+
+LogicalResult VariantEmitter::emitLaunches() {
+  for (const StageNode *root : tree->getLaunches())
+    if (failed(emitLaunch(*root)))
+      return failure();
+  return success();
+}
+
+static LogicalResult
+emitChoice(ImplicitLocOpBuilder &builder,
+           ArrayRef<std::unique_ptr<VariantEmitter>> variants) {
+  VariantEmitter &first = *variants.front();
+  if (variants.size() == 1)
+    return first.emitLaunches();
+  bool isEmitted = true;
+  createIfThen(
+      builder, first.getCondition(),
+      [&] { isEmitted = succeeded(first.emitLaunches()); },
+      [&] {
+        isEmitted =
+            isEmitted && succeeded(emitChoice(builder, variants.drop_front()));
+      });
+  return success(isEmitted);
+}
+
+LogicalResult sched::materialize(RewriterBase &rewriter, KernelOp kernel,
+                                 const Target &target) {
+  SmallVector<KernelOp> chain;
+  for (KernelOp next = kernel; next; next = next.getFallbackKernel())
+    chain.push_back(next);
+  ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
+
+  HostTensors host;
+  SmallVector<Value> allocations;
+  IndexAlgebra algebra;
+  IndexEmitter emitter(builder, algebra, /*preferInt32=*/false);
+  for (Value result : chain.back().getYielded()) {
+    auto type = cast<RankedTensorType>(result.getType());
+    SmallVector<Value> sizes;
+    IndexExpr count = 1;
+    for (int64_t dim : llvm::seq(type.getRank())) {
+      count *= algebra.getDim(result, dim);
+      if (type.isDynamicDim(dim))
+        sizes.push_back(emitter.emit(algebra.getDim(result, dim)));
+    }
+    Value memref = memref::AllocOp::create(
+        builder, MemRefType::get(type.getShape(), type.getElementType()),
+        sizes);
+    allocations.push_back(memref);
+    host.results.push_back(
+        {flatten(builder, memref, builder.getIndexAttr(0), emitter.emit(count)),
+         memref::ExtractAlignedPointerAsIndexOp::create(builder, memref)});
+  }
+
+  SmallVector<std::unique_ptr<VariantEmitter>> variants;
+  for (KernelOp variant : chain) {
+    variants.push_back(
+        std::make_unique<VariantEmitter>(builder, variant, target, host));
+    if (failed(variants.back()->prepare()))
+      return failure();
+  }
+  if (failed(emitChoice(builder, variants)))
+    return failure();
+  for (Value temporary : host.temporaries)
+    memref::DeallocOp::create(builder, temporary);
+
+  SmallVector<Value> tensors;
+  for (auto [type, memref] : llvm::zip(kernel.getResultTypes(), allocations))
+    tensors.push_back(bufferization::ToTensorOp::create(
+        builder, type, memref, /*restrict=*/true, /*writable=*/true));
+  rewriter.replaceOp(kernel, tensors);
+  for (KernelOp fallback : llvm::drop_begin(chain))
+    rewriter.eraseOp(fallback);
+  return success();
+}

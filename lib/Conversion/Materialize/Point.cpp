@@ -1,0 +1,76 @@
+//===- Point.cpp - Positions, loads and stores at one point of a stage ----===//
+
+#include "Lanes.h"
+#include "StageEmitter.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+
+Point::Point(const Launch &launch, const StageNode &node, const Frame &frame,
+             LoopSet vectorLoops)
+    : launch(launch), node(node) {
+  SmallVector<SmallVector<IndexExpr>, 1> positions{frame.positions};
+  for (unsigned loop : getLoopIndices(vectorLoops))
+    for (SmallVector<IndexExpr> &outer : std::exchange(positions, {}))
+      for (int64_t lane : llvm::seq(node.nest.getSize(loop))) {
+        outer[loop] = lane;
+        positions.push_back(outer);
+      }
+  for (SmallVector<IndexExpr> &lane : positions)
+    lanes.emplace_back(node.nest, launch.emitter.getAlgebra(), std::move(lane));
+}
+
+LaneIndices Point::getPosition(Value axis) {
+  LoopSet vectorLoops = node.nest.getLoopsWhere(&Loop::isVector);
+  if (!(node.nest.getDependences(axis) & vectorLoops))
+    return {lanes.front().get(axis)};
+  return llvm::map_to_vector<1>(
+      lanes, [&](AxisPositions &lane) { return lane.get(axis); });
+}
+
+Mask Point::getMask(ArrayRef<Value> axes) {
+  IndexAlgebra &algebra = launch.emitter.getAlgebra();
+  Mask mask;
+  for (Value axis : axes)
+    mask.requireInRange(getPosition(axis), algebra.getExtent(axis), algebra);
+  return mask;
+}
+
+Value Point::load(ReadOp read, BodyEmitter &body, const Mask &mask,
+                  bool speculative) {
+  SmallVector<LaneIndices> indices;
+  if (StageOp producer = read.getProducer()) {
+    // A dimension is one of the producer's axes, or a part that both share.
+    OperandRange axes = producer.getSpatial();
+    for (Value dim : launch.tree.getNode(producer).storage.dims) {
+      auto own = llvm::find(axes, dim);
+      indices.push_back(
+          own == axes.end()
+              ? getPosition(dim)
+              : body.getIndices(read.getIndices()[own - axes.begin()]));
+    }
+  } else {
+    for (Value index : read.getIndices())
+      indices.push_back(body.getIndices(index));
+  }
+  const Buffer &buffer = launch.buffers.at(read.getSource());
+  return buffer.load(launch.emitter, buffer.getOffsets(indices), mask,
+                     speculative);
+}
+
+SmallVector<Value> Point::evaluate(Region &region, const Mask &mask) {
+  Type index = launch.emitter.getBuilder().getIndexType();
+  return BodyEmitter(launch.emitter, index, getLaneCount(), this, mask)
+      .emitElements(region, launch.positionType);
+}
+
+void Point::store(ValueRange values, const Mask &mask) {
+  auto indices = llvm::map_to_vector(
+      node.storage.dims, [&](Value dim) { return getPosition(dim); });
+  for (auto [result, value] : llvm::zip(node.getStage().getResults(), values)) {
+    const Buffer &buffer = launch.buffers.at(result);
+    LaneIndices offsets = buffer.getOffsets(indices);
+    offsets.resize(getLaneCount(), IndexExpr(offsets.front()));
+    buffer.store(launch.emitter, offsets, mask, value);
+  }
+}

@@ -1,0 +1,256 @@
+//===- Reduction.cpp - The accumulators of a stage ------------------------===//
+
+#include "Reduction.h"
+
+#include "Lanes.h"
+#include "StageEmitter.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+
+/// The most terms that one floating-point accumulator takes in a row.
+static constexpr int64_t kMaxRun = 512;
+/// A run this long is worth an accumulator of its own.
+static constexpr int64_t kMinRun = 32;
+
+SmallVector<Value> Accumulators::load(const IndexExpr &slot) const {
+  return llvm::map_to_vector(buffers, [&](Value buffer) -> Value {
+    return memref::LoadOp::create(emitter.getBuilder(), buffer,
+                                  emitter.emit(slot));
+  });
+}
+
+void Accumulators::store(const IndexExpr &slot, ValueRange state) const {
+  ImplicitLocOpBuilder &builder = emitter.getBuilder();
+  for (auto [buffer, value] : llvm::zip_equal(buffers, state)) {
+    auto vector = dyn_cast<VectorType>(
+        cast<MemRefType>(buffer.getType()).getElementType());
+    Value lanes =
+        broadcast(builder, value, vector ? vector.getNumElements() : 1);
+    memref::StoreOp::create(builder, lanes, buffer, emitter.emit(slot));
+  }
+}
+
+Reduction::Reduction(const LoopNest &nest, IndexEmitter &emitter,
+                     Device &device, Type positionType)
+    : nest(nest), combiner(nest.getStage().getCombinerOp()), emitter(emitter),
+      device(device), positionType(positionType),
+      isInOrder(nest.accumulatesInOrder()), blockSizes(nest.getLoops().size()) {
+  LoopSet reduced = nest.getLoopsWith(Role::Reduced);
+  depth = reduced ? llvm::countr_zero(reduced) : nest.getLoops().size();
+  slotLoops =
+      nest.getLoopsWhere(&Loop::isSequential) & ~reduced & ~firstLoops(depth);
+  for (unsigned loop : getLoopIndices(slotLoops))
+    slots =
+        (Interval::exactly(slots) * Interval::exactly(nest.getSize(loop))).max;
+  for (unsigned loop : getLoopIndices(nest.getLoopsWhere(&Loop::isVector)))
+    lanes *= nest.getSize(loop);
+  if (!combiner.getMerge().getOps<arith::AddFOp>().empty())
+    planBlocks();
+}
+
+void Reduction::planBlocks() {
+  LoopSet reduced = nest.getLoopsWith(Role::Reduced);
+  // Several accumulators already divide any length that fits in memory.
+  bool isOneChain = !(reduced & ~nest.getLoopsWhere(&Loop::isSequential));
+  int64_t run = 1;
+  for (unsigned loop : llvm::reverse(
+           getLoopIndices(reduced & nest.getLoopsWhere(&Loop::isSequential)))) {
+    int64_t trips = nest.getBound(loop) ? nest.getSize(loop)
+                    : isOneChain        ? INT32_MAX
+                                        : kMaxRun * kMaxRun / kMinRun;
+    SmallVector<int64_t, 2> &sizes = blockSizes[loop];
+    int64_t covered = 1;
+    while (nest.getLoops()[loop].mapping == Mapping::Serial &&
+           llvm::divideCeilSigned(trips, covered) > kMaxRun / run &&
+           covered < trips && sizes.size() < 3) {
+      covered *= run < kMinRun || !sizes.empty() ? kMaxRun / run : 1;
+      sizes.insert(sizes.begin(), covered);
+      run = 1;
+    }
+    run = std::min(run * llvm::divideCeilSigned(trips, covered), kMaxRun);
+  }
+}
+
+IndexExpr Reduction::getSlot(ArrayRef<IndexExpr> positions) const {
+  IndexExpr slot;
+  for (unsigned loop : getLoopIndices(slotLoops))
+    slot = slot * nest.getSize(loop) + positions[loop];
+  return slot;
+}
+
+const Accumulators &Reduction::getAccumulators(const Accumulators *outer) {
+  auto [level, isNew] = levels.try_emplace(outer, Accumulators{emitter, {}});
+  if (isNew)
+    for (Type type : combiner.getStateTypes())
+      level->second.buffers.push_back(device.allocate(
+          Scope::Private, slots,
+          getLaneType(type.isIndex() ? positionType : type, lanes)));
+  return level->second;
+}
+
+void Reduction::forEachSlot(function_ref<void(const IndexExpr &)> body) const {
+  // Only constant slots can stay in registers.
+  if (!(slotLoops & nest.getLoopsWhere([](Loop loop) {
+        return loop.mapping == Mapping::Serial;
+      })) ||
+      slots == 1) {
+    for (int64_t slot : llvm::seq(slots))
+      body(slot);
+    return;
+  }
+  ImplicitLocOpBuilder &builder = emitter.getBuilder();
+  Value zero = emitter.emit(0), one = emitter.emit(1);
+  auto loop = scf::ForOp::create(builder, zero, emitter.emit(slots), one);
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(loop.getBody());
+  body(emitter.getAlgebra().makeAtom(loop.getInductionVar(), {0, slots - 1}));
+}
+
+SmallVector<Value> Reduction::getIdentity() const {
+  return llvm::map_to_vector(
+      *combiner.getIdentity(), [&](Attribute attr) -> Value {
+        auto value = cast<TypedAttr>(attr);
+        if (value.getType().isIndex())
+          return emitter.emit(cast<IntegerAttr>(value).getInt(), positionType);
+        return arith::ConstantOp::create(emitter.getBuilder(), value);
+      });
+}
+
+SmallVector<Value> Reduction::apply(Region &region, ValueRange lhs,
+                                    ValueRange rhs) const {
+  auto arguments = llvm::to_vector(llvm::concat<Value>(lhs, rhs));
+  int64_t count = 1;
+  for (Value argument : arguments)
+    count = std::max(count, getLaneCount(argument));
+  return llvm::map_to_vector(BodyEmitter(emitter, positionType, count)
+                                 .emitSpeculatively(region, arguments),
+                             [&](Value value) {
+                               return broadcast(emitter.getBuilder(), value,
+                                                count);
+                             });
+}
+
+SmallVector<Value> Reduction::accumulate(ValueRange state,
+                                         ValueRange contribution) const {
+  bool canStep = isInOrder && !combiner.getStep().empty();
+  return apply(canStep ? combiner.getStep() : combiner.getMerge(), state,
+               contribution);
+}
+
+SmallVector<Value> Reduction::merge(ValueRange lhs, ValueRange rhs) const {
+  return apply(combiner.getMerge(), lhs, rhs);
+}
+
+SmallVector<Value> Reduction::mergeLanes(SmallVector<Value> state) const {
+  // The lanes are an array of `outer` by `size` by `inner`.
+  int64_t outer = 1, inner = lanes;
+  for (unsigned loop : getLoopIndices(nest.getLoopsWhere(&Loop::isVector))) {
+    int64_t size = nest.getSize(loop);
+    inner /= size;
+    if (!(nest.getLoopsWith(Role::Reduced) >> loop & 1)) {
+      outer *= size;
+      continue;
+    }
+    while (size > 1) {
+      // Halves make a tree, and an odd rest is merged in a row.
+      int64_t parts = size % 2 == 0 ? 2 : size, length = size / parts * inner;
+      auto getPart = [&](int64_t part) {
+        SmallVector<int64_t> picked;
+        for (int64_t row : llvm::seq(outer))
+          for (int64_t lane : llvm::seq(length))
+            picked.push_back((row * parts + part) * length + lane);
+        return llvm::map_to_vector(state, [&](Value value) {
+          return selectLanes(emitter.getBuilder(), value, picked);
+        });
+      };
+      SmallVector<Value> merged = getPart(0);
+      for (int64_t part : llvm::seq<int64_t>(1, parts))
+        merged = merge(merged, getPart(part));
+      state = merged;
+      size /= parts;
+    }
+  }
+  return state;
+}
+
+//===----------------------------------------------------------------------===//
+// The loops of a reduction
+//===----------------------------------------------------------------------===//
+
+/// Enters the spatial loops from `depth` on.
+void StageEmitter::forEachOutput(unsigned depth, const Frame &frame,
+                                 Continuation body) {
+  if (depth == nest.getLoops().size())
+    return body(frame);
+  auto next = [&](const Frame &inner) {
+    forEachOutput(depth + 1, inner, body);
+  };
+  if (reducedLoops >> depth & 1)
+    return next(frame);
+  enterLoop(depth, frame, next);
+}
+
+void StageEmitter::emitReduction(unsigned depth, const Frame &frame) {
+  const Accumulators &accumulators = reduction->getAccumulators(nullptr);
+  if (stage.getCombinerOp().canMerge()) {
+    reduction->forEachSlot([&](const IndexExpr &slot) {
+      accumulators.store(slot, reduction->getIdentity());
+    });
+  } else {
+    forEachOutput(depth, frame, [&](const Frame &output) {
+      Point point(launch, node, output, vectorLoops);
+      Mask mask = point.getMask(getOpenGuards(output, ~reducedLoops));
+      accumulators.store(reduction->getSlot(output.positions),
+                         point.evaluate(stage.getInit(), mask));
+    });
+  }
+
+  Frame inside = frame;
+  inside.accumulators = &accumulators;
+  branchOnGuards(depth + 1, inside,
+                 [&](const Frame &here) { emitLoop(depth, here); });
+
+  forEachOutput(depth, frame, [&](const Frame &output) {
+    finishReduction(output, accumulators);
+  });
+}
+
+void StageEmitter::accumulateInBlock(const Frame &frame, Continuation body) {
+  const Accumulators &total = *frame.accumulators;
+  const Accumulators &block = reduction->getAccumulators(&total);
+  reduction->forEachSlot([&](const IndexExpr &slot) {
+    block.store(slot, reduction->getIdentity());
+  });
+  Frame inside = frame;
+  inside.accumulators = &block;
+  body(inside);
+  reduction->forEachSlot([&](const IndexExpr &slot) {
+    SmallVector<Value> state = total.load(slot);
+    total.store(slot, reduction->merge(state, block.load(slot)));
+  });
+}
+
+void StageEmitter::finishReduction(const Frame &frame,
+                                   const Accumulators &accumulators) {
+  SmallVector<Value> state = reduction->mergeLanes(
+      accumulators.load(reduction->getSlot(frame.positions)));
+  auto digits = llvm::map_to_vector(
+      getLoopIndices(threadLoops & reducedLoops),
+      [&](unsigned loop) { return nest.getThreadDigit(loop); });
+  state = launch.device.mergeThreads(state, digits, frame.repeats,
+                                     [&](ValueRange lhs, ValueRange rhs) {
+                                       return reduction->merge(lhs, rhs);
+                                     });
+
+  Point point(launch, node, frame, vectorLoops & ~reducedLoops);
+  Mask mask = point.getMask(getOpenGuards(frame, ~reducedLoops));
+  if (mask.isNever())
+    return;
+  createIfThen(builder, getWriters().emitAll(emitter), [&] {
+    if (stage.getCombinerOp().canMerge() && !stage.getInit().empty())
+      state = reduction->merge(point.evaluate(stage.getInit(), mask), state);
+    store(point, state, mask);
+  });
+}

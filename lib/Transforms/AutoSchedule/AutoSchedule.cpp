@@ -1,0 +1,103 @@
+//===- AutoSchedule.cpp - The default scheduler ---------------------------===//
+
+#include "Planner.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+
+bool sched::isScheduled(KernelOp kernel) {
+  return kernel.isFallback() || kernel.getFallbackKernel() ||
+         llvm::any_of(kernel.getOps<StageOp>(), [](StageOp stage) {
+           return stage.getSharedLoops() || stage.getScope() ||
+                  !llvm::equal(stage.getLoops(), stage.getAxes(),
+                               [](Loop loop, Value axis) {
+                                 return loop == Loop{axis} &&
+                                        axis.getDefiningOp<AxisOp>();
+                               });
+         });
+}
+
+void sched::schedulePhase(Planner &planner, Phase phase) {
+  if (failed(planner.getStatus()))
+    return;
+  bool isGPU = planner.target.isGPU();
+  if (phase.getAxes(/*reduced=*/true).empty())
+    return (isGPU ? scheduleGPUMap : scheduleCPUMap)(planner, std::move(phase));
+  // Rows that cannot be regrouped have only their outputs to run in parallel.
+  if (phase.mustKeepOrder)
+    planner.explain("a combiner cannot be regrouped, so each output is "
+                    "reduced in order");
+  if (phase.hasWindow && phase.countPasses() == 1)
+    return (isGPU ? scheduleGPUWindow : scheduleCPUWindow)(planner,
+                                                           std::move(phase));
+  (isGPU ? scheduleGPUReduction : scheduleCPUReduction)(planner,
+                                                        std::move(phase));
+}
+
+static LogicalResult scheduleVariant(RewriterBase &rewriter, KernelOp kernel,
+                                     const Target &target,
+                                     const SchedulerOptions &options) {
+  Planner planner(rewriter, kernel, target, options);
+  SmallVector<StageOp> stages = kernel.getStages();
+  if (std::optional<Phase> phase = Phase::analyze(planner, stages)) {
+    schedulePhase(planner, *phase);
+  } else {
+    planner.explain("the stages share no loops, so each is a launch");
+    for (StageOp stage : stages)
+      schedulePhase(planner, *Phase::analyze(planner, stage));
+  }
+  if (options.explain)
+    emitRemark(kernel.getLoc()) << "kernel " << kernel.getNameAttr() << ": "
+                                << planner.getExplanation();
+  return planner.getStatus();
+}
+
+/// Drops from `variant` what is known to hold. Fails if any of it cannot.
+static LogicalResult simplify(Variant &variant, IndexAlgebra &algebra) {
+  bool isPossible = true;
+  llvm::erase_if(variant.extents, [&](ExtentRequirement &extent) {
+    Size size = Size::of(algebra, extent.axes);
+    if (size.least >= extent.atLeast)
+      extent.atLeast = 0;
+    if (size.isAtMost(extent.atMost))
+      extent.atMost = 0;
+    if (extent.multipleOf != 0 && size.isMultipleOf(extent.multipleOf))
+      extent.multipleOf = 0;
+    bool holds = !extent.atLeast && !extent.atMost && !extent.multipleOf;
+    isPossible &= holds || (!size.isStatic() &&
+                            (!extent.atMost || extent.atMost >= size.divisor));
+    return holds;
+  });
+  return success(isPossible);
+}
+
+LogicalResult sched::autoSchedule(RewriterBase &rewriter, KernelOp kernel,
+                                  const Target &target,
+                                  const SchedulerOptions &options) {
+  // Only a GPU's vectors need more alignment than their elements.
+  int64_t alignment = target.isGPU() ? target.vectorBytes : 1;
+  KernelOp dense = Schedule(rewriter, kernel)
+                       .specialize("dense", {.denseAlignment = alignment});
+
+  SmallVector<KernelOp> variants;
+  Schedule schedule(rewriter, dense);
+  if (std::optional<Phase> phase =
+          Phase::analyze(schedule, dense.getStages())) {
+    auto propose = target.isGPU() ? proposeGPUVariants : proposeCPUVariants;
+    SmallVector<SmallVector<ExtentRequirement>> seen;
+    for (Variant &variant : propose(*phase, target)) {
+      if (failed(simplify(variant, schedule.getAlgebra())) ||
+          llvm::is_contained(seen, variant.extents))
+        continue;
+      // The dense kernel itself takes all that is left.
+      if (variant.extents.empty())
+        break;
+      seen.push_back(variant.extents);
+      variants.push_back(schedule.specialize(variant.name, {variant.extents}));
+    }
+  }
+  variants.append({dense, kernel});
+  return success(llvm::all_of(variants, [&](KernelOp variant) {
+    return succeeded(scheduleVariant(rewriter, variant, target, options));
+  }));
+}

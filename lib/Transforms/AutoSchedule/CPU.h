@@ -1,0 +1,35 @@
+//===- CPU.h - Rules of thumb that the CPU schedulers share -----*- C++ -*-===//
+
+#ifndef SCHED_LIB_TRANSFORMS_AUTOSCHEDULE_CPU_H
+#define SCHED_LIB_TRANSFORMS_AUTOSCHEDULE_CPU_H
+
+#include "Planner.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::sched {
+
+/// One core reads this much in about the time that it takes to wake another.
+constexpr int64_t kTaskBytes = 64 << 10;
+/// Enough tasks to keep any likely number of cores evenly busy. It is not the
+/// machine's own count, so that results do not depend on the machine.
+constexpr int64_t kEnoughTasks = 64;
+
+/// The lanes of one register of the widest type that the phase computes on.
+inline int64_t getRegisterLanes(const Phase &phase, const Target &target) {
+  return std::max<int64_t>(target.vectorBytes / phase.computeBytes, 1);
+}
+
+/// The way to finish an axis of `size` in tiles of `factor` that are computed
+/// independently: overlapping the last two is cheaper than masking.
+inline Tail getSpatialTail(const Size &size, int64_t factor) {
+  return size.least >= factor ? Tail::Shift : Tail::Peel;
+}
+
+/// Turns the `outer` loops of `stage`, whose body handles `bytes`, into tasks
+/// that are worth a core each. Returns the loops that take their place.
+SmallVector<Loop> makeTasks(Planner &planner, StageOp stage,
+                            ArrayRef<Value> outer, int64_t bytes);
+
+} // namespace mlir::sched
+
+#endif // SCHED_LIB_TRANSFORMS_AUTOSCHEDULE_CPU_H

@@ -1,0 +1,171 @@
+//===- CPUMaps.cpp - Default schedules for copies and pooling on a CPU ----===//
+
+#include "CPU.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+
+/// Up to this many loads of a window are written out.
+static constexpr int64_t kMaxUnrolledWindow = 27;
+
+SmallVector<Loop> sched::makeTasks(Planner &planner, StageOp stage,
+                                   ArrayRef<Value> outer, int64_t bytes) {
+  SmallVector<Loop> loops;
+  bool isTask = false;
+  for (Value axis : llvm::reverse(outer)) {
+    if (!axis || failed(planner.getStatus()))
+      continue;
+    Size size = Size::of(planner.getAlgebra(), axis);
+    int64_t grain = ceilDiv(kTaskBytes, std::max<int64_t>(bytes, 1));
+    if (isTask) {
+      loops.push_back({axis, Mapping::Core});
+    } else if (size.isAtMost(grain * 2 - 1)) {
+      loops.push_back({axis});
+      bytes *= size.typical;
+    } else {
+      if (size.isStatic())
+        grain = balanceTile(size.typical, grain);
+      SmallVector<Value> parts = planner.tile(stage, axis, grain);
+      if (parts[1])
+        loops.push_back({parts[1]});
+      loops.push_back({parts[0], Mapping::Core});
+      isTask = true;
+    }
+  }
+  std::ranges::reverse(loops);
+  return loops;
+}
+
+/// Schedules `stage` as tasks over `outer` around `inner`, which handles
+/// `elements` outputs, and gathers the phase's other stages there.
+static void finish(Planner &planner, const Phase &phase, StageOp stage,
+                   ArrayRef<Value> outer, ArrayRef<Loop> inner,
+                   int64_t elements) {
+  SmallVector<Loop> loops =
+      makeTasks(planner, stage, outer,
+                elements * std::min<int64_t>(phase.reduced.typical + 1, 4) *
+                    phase.widestBytes);
+  llvm::append_range(loops, inner);
+  Value at;
+  for (Loop loop :
+       llvm::make_filter_range(loops, [](Loop l) { return l.axis; })) {
+    if (loop.isVector() || getRole(stage, loop.axis) == Role::Reduced)
+      break;
+    at = loop.axis;
+  }
+  planner.arrange(stage, loops);
+  planner.gather(phase.stages, stage, at);
+}
+
+/// Fuses each spatial run of `runs` in `stage`.
+static SmallVector<Value> fuseSpatialRuns(Planner &planner, StageOp stage,
+                                          ArrayRef<Run> runs) {
+  SmallVector<Value> axes;
+  for (const Run &run : runs)
+    if (!run.isReduced)
+      axes.push_back(planner.fuse(stage, run.axes));
+  return axes;
+}
+
+/// Lanes follow the result's memory, around the loops of any window.
+static void scheduleAlongOutput(Planner &planner, const Phase &phase) {
+  StageOp stage = phase.leader;
+  SmallVector<Value> window = stage.getReduced();
+  SmallVector<Loop> inner =
+      unrollWindow(planner, window, phase.isDense ? kMaxUnrolledWindow : 1);
+  SmallVector<Value> outer = fuseSpatialRuns(planner, stage, phase.outputRuns);
+  if (failed(planner.getStatus()))
+    return;
+  if (outer.empty())
+    return finish(planner, phase, stage, {}, inner, 1);
+
+  Value axis = outer.pop_back_val();
+  Size size = Size::of(planner.getAlgebra(), axis);
+  int64_t width = getRegisterLanes(phase, planner.target), lanes = width;
+  bool slides = phase.hasWindow && phase.runs.back().isReduced;
+  if (phase.isDense && !slides && size.most)
+    lanes = std::clamp(floorPowerOf2(size.typical), width, width * 4);
+  else if (phase.isDense && !slides)
+    lanes = width * 2;
+  if (size.isStatic() && size.typical < lanes)
+    lanes =
+        size.typical < 4 || slides ? size.typical : floorPowerOf2(size.typical);
+  lanes = planner.chooseScale("lanes", lanes, 256);
+  planner.explain(llvm::formatv("{0} lanes go along the result", lanes));
+
+  SmallVector<Value> parts =
+      planner.tile(stage, axis, lanes, getSpatialTail(size, lanes));
+  inner.push_back({parts[1], Mapping::Vector});
+  // In a row that is written out, it is known which lanes read padding.
+  if (slides && phase.isDense && size.isStatic() && size.typical <= lanes * 8) {
+    inner.insert(inner.begin(), {parts[0], Mapping::Unroll});
+    return finish(planner, phase, stage, outer, inner, size.typical);
+  }
+  outer.push_back(parts[0]);
+  finish(planner, phase, stage, outer, inner, lanes);
+}
+
+/// Square tiles are transposed in registers, in blocks that fit the cache.
+static void scheduleTranspose(Planner &planner, const Phase &phase) {
+  StageOp root = phase.getRoot();
+  IndexAlgebra &algebra = planner.getAlgebra();
+  const Run &read = phase.runs.back(), &written = phase.outputRuns.back();
+  int64_t width =
+      std::min<int64_t>(getRegisterLanes(phase, planner.target), 16);
+  auto getLanes = [&](const Size &size) {
+    if (size.isStatic() && size.typical < width)
+      return size.typical <= 4 ? size.typical : floorPowerOf2(size.typical);
+    return width;
+  };
+  int64_t readLanes = getLanes(read.size), writeLanes = getLanes(written.size);
+  planner.explain(
+      llvm::formatv("the input is transposed, so tiles of {0} by {1} "
+                    "are turned in registers",
+                    writeLanes, readLanes));
+
+  SmallVector<Value> outer;
+  for (const Run &run : phase.outputRuns)
+    if (&run != &written)
+      for (Value axis : run.axes)
+        if (!llvm::is_contained(read.axes, axis))
+          outer.push_back(axis);
+  SmallVector<Value> a =
+      planner.tile(root, planner.fuse(root, read.axes), readLanes,
+                   getSpatialTail(read.size, readLanes));
+  SmallVector<Value> b =
+      planner.tile(root, planner.fuse(root, written.axes), writeLanes,
+                   getSpatialTail(written.size, writeLanes));
+  if (failed(planner.getStatus()))
+    return;
+
+  // A block uses up the cache lines that it touches on both sides.
+  auto block = [&](StringRef name, Value tiles, int64_t lanes, int64_t bytes) {
+    int64_t count = tiles ? Size::of(algebra, tiles).typical : 1;
+    return planner.tile(
+        root, tiles,
+        planner.chooseScale(
+            name, balanceTile(count, bytes / (lanes * phase.widestBytes)),
+            256));
+  };
+  SmallVector<Value> aBlocks = block("read-block", a[0], readLanes, 128);
+  SmallVector<Value> bBlocks = block("write-block", b[0], writeLanes, 512);
+  outer.append({aBlocks[0], bBlocks[0], aBlocks[1], bBlocks[1]});
+  finish(planner, phase, root, outer,
+         {{a[1], Mapping::Vector}, {b[1], Mapping::Vector}},
+         readLanes * writeLanes);
+}
+
+void sched::scheduleCPUMap(Planner &planner, Phase phase) {
+  planner.inlineTemporaries(phase);
+  if (phase.isDense && phase.isTranspose())
+    return scheduleTranspose(planner, phase);
+  scheduleAlongOutput(planner, phase);
+}
+
+void sched::scheduleCPUWindow(Planner &planner, Phase phase) {
+  planner.inlineTemporaries(phase);
+  // A few large windows are a reduction like any other.
+  if (phase.reduced.least > phase.outputs.typical)
+    return scheduleCPUReduction(planner, std::move(phase));
+  scheduleAlongOutput(planner, phase);
+}

@@ -1,0 +1,270 @@
+//===- CPUReductions.cpp - Default schedules for reductions on a CPU ------===//
+
+#include "CPU.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::sched;
+
+/// Independent chains that hide the latency of an addition.
+static constexpr int64_t kChains = 4;
+/// The rows that a column sum streams at once, so that each accumulator is
+/// loaded and stored only once for all of them.
+static constexpr int64_t kRowsAtOnce = 4;
+/// What the passes over one tile may keep on the stack.
+static constexpr int64_t kMaxKeptBytes = 128 << 10;
+
+namespace {
+class CPUReduction {
+public:
+  CPUReduction(Planner &planner, Phase phase)
+      : planner(planner), target(planner.target), phase(std::move(phase)),
+        leader(this->phase.leader),
+        width(getRegisterLanes(this->phase, target)) {}
+
+  void schedule();
+
+private:
+  /// The loops inside the tasks, and the spatial and reduced ones among them.
+  struct Nest {
+    SmallVector<Value> outer;
+    SmallVector<Loop> reduced;
+    SmallVector<Loop> inner;
+    /// The outputs of one iteration of `outer`.
+    int64_t outputs = 1;
+  };
+
+  int64_t getChains() const;
+  Nest tileRows();
+  Nest tileColumns();
+  Value splitOverCores(Nest &nest);
+  void apply(Nest nest);
+
+  Planner &planner;
+  const Target &target;
+  Phase phase;
+  StageOp leader;
+  int64_t width;
+  SmallVector<Value> runs;
+};
+} // namespace
+
+/// As many accumulators as fit half the registers.
+int64_t CPUReduction::getChains() const {
+  if (!phase.isDense)
+    return 1;
+  int64_t values = 1;
+  for (StageOp stage : phase.stages)
+    values = std::max<int64_t>(values,
+                               stage.isReduction() ? stage.getNumResults() : 0);
+  return planner.chooseScale(
+      "chains",
+      std::min(kChains, floorPowerOf2(target.vectorRegisters / 2 / values)),
+      16);
+}
+
+CPUReduction::Nest CPUReduction::tileRows() {
+  Nest nest;
+  for (auto [run, axis] : llvm::zip(phase.runs, ArrayRef(runs).drop_back()))
+    if (run.isReduced)
+      nest.reduced.push_back({axis});
+    else
+      nest.outer.push_back(axis);
+
+  const Size &row = phase.runs.back().size;
+  Size rows = nest.outer.empty()
+                  ? Size()
+                  : Size::of(planner.getAlgebra(), nest.outer.back());
+  int64_t chains = getChains();
+  // Short rows go side by side, so that one set of shuffles finishes them all
+  // and the rest of the work is on vectors too.
+  int64_t together = 1, lanes = width * chains;
+  if (phase.isDense && row.isAtMost(width * 16) && rows.typical >= width) {
+    together = planner.chooseScale(
+        "rows", row.isAtMost(width) ? width : std::min<int64_t>(width, 8),
+        width);
+    lanes = row.isAtMost(width) ? row.typical : width;
+  } else if (row.most) {
+    lanes = std::min(lanes, std::max(floorPowerOf2(row.typical / 2), width));
+  }
+  planner.explain(
+      llvm::formatv("the innermost axis is reduced, so {0} lanes go "
+                    "along each of {1} rows at a time",
+                    lanes, together));
+
+  if (together > 1) {
+    SmallVector<Value> m =
+        planner.tile(leader, nest.outer.pop_back_val(), together,
+                     getSpatialTail(rows, together));
+    nest.outer.push_back(m[0]);
+    nest.inner.push_back({m[1], Mapping::Vector});
+    nest.outputs = together;
+  }
+  SmallVector<Value> n = planner.tile(leader, runs.back(), lanes, Tail::Peel);
+  nest.reduced.push_back({n[0]});
+  nest.inner.push_back({n[1], Mapping::Vector});
+  return nest;
+}
+
+CPUReduction::Nest CPUReduction::tileColumns() {
+  Nest nest;
+  for (auto [run, axis] : llvm::zip(phase.runs, runs))
+    if (run.isReduced)
+      nest.reduced.push_back({axis});
+    else
+      nest.outer.push_back(axis);
+  if (nest.outer.empty())
+    return nest;
+  Value columns = nest.outer.pop_back_val();
+  const Size &across = phase.runs.back().size;
+  int64_t chains = getChains(), lanes = width * chains;
+
+  if (across.isAtMost(lanes * 2) && across.isStatic() && phase.isDense) {
+    // All columns fit in registers. Rows side by side are one flat run, which
+    // fills whole vectors and gives the chains.
+    int64_t rows = width / std::gcd(width, across.typical);
+    while (rows * across.typical * 2 <= lanes)
+      rows *= 2;
+    while (rows > 1 && (rows * across.typical > lanes * 2 ||
+                        rows > phase.runs.end()[-2].size.typical))
+      rows /= 2;
+    if (phase.mustKeepOrder || !phase.runs.end()[-2].isReduced)
+      rows = 1;
+    planner.explain(llvm::formatv("the innermost axis is kept and narrow, so "
+                                  "{0} rows at a time are read as one run",
+                                  rows));
+    SmallVector<Value> k = planner.tile(
+        leader, nest.reduced.pop_back_val().axis, rows, Tail::Peel);
+    nest.reduced.push_back({k[0]});
+    nest.inner = {{k[1], Mapping::Vector}, {columns, Mapping::Vector}};
+    nest.outputs = across.typical;
+    return nest;
+  }
+
+  // A strip's accumulators stay in the first cache, and if it is read again,
+  // the strip itself in the second.
+  lanes = std::min(lanes, std::max(floorPowerOf2(across.typical), width));
+  int64_t limit = target.l1Bytes / 4 / (phase.stateValues * phase.computeBytes);
+  if (phase.countPasses() > 1)
+    limit = std::min(limit,
+                     std::max(target.l2Bytes / 4 /
+                                  (phase.reduced.typical * phase.computeBytes),
+                              lanes));
+  int64_t vectors = planner.chooseScale(
+      "strip",
+      phase.reduced.isAtMost(kRowsAtOnce * 2)
+          ? 1
+          : balanceTile(ceilDiv(across.typical, lanes), limit / lanes),
+      1024);
+  planner.explain(llvm::formatv("the innermost axis is kept, so rows are added "
+                                "to a strip of {0} accumulators",
+                                vectors * lanes));
+  SmallVector<Value> c =
+      planner.tile(leader, columns, lanes, getSpatialTail(across, lanes));
+  SmallVector<Value> strips = planner.tile(leader, c[0], vectors);
+  int64_t rows = !phase.isDense ? 1
+                 : vectors == 1 ? 1
+                                : planner.chooseScale("rows", kRowsAtOnce, 16);
+  SmallVector<Value> k =
+      planner.tile(leader, nest.reduced.pop_back_val().axis, rows, Tail::Peel);
+  nest.outer.push_back(strips[0]);
+  nest.reduced.push_back({k[0]});
+  nest.inner = {{strips[1]}, {k[1], Mapping::Unroll}, {c[1], Mapping::Vector}};
+  nest.outputs = vectors * lanes;
+  return nest;
+}
+
+/// Cuts the outermost reduced loop into chunks, and returns the loop over them.
+Value CPUReduction::splitOverCores(Nest &nest) {
+  IndexAlgebra &algebra = planner.getAlgebra();
+  llvm::erase_if(nest.reduced, [](Loop loop) { return !loop.axis; });
+  if (nest.reduced.empty())
+    return nullptr;
+  int64_t trips = Size::of(algebra, nest.reduced.front().axis).typical;
+  int64_t stepBytes = std::max<int64_t>(
+      phase.reduced.typical / trips * nest.outputs * phase.narrowestBytes, 1);
+  // The partial results should be small beside what they sum up.
+  int64_t chunkBytes = std::max(kTaskBytes, nest.outputs * phase.stateValues *
+                                                phase.computeBytes * 64);
+  int64_t chunk = ceilDiv(chunkBytes, stepBytes);
+  if (phase.reduced.isStatic())
+    chunk = balanceTile(trips, std::max(chunk, trips / (kEnoughTasks * 4)));
+  chunk = planner.chooseScale("chunk", chunk, trips);
+  if (chunk >= trips)
+    return nullptr;
+  planner.explain("outputs are few, so cores share each in chunks of " +
+                  Twine(chunk * stepBytes >> 10) + " KiB");
+  SmallVector<Value> parts =
+      planner.tile(leader, nest.reduced.front().axis, chunk);
+  nest.reduced.front() = {parts[1]};
+  return parts[0];
+}
+
+void CPUReduction::apply(Nest nest) {
+  llvm::erase(nest.outer, Value());
+  int64_t bytes = nest.outputs * phase.reduced.typical * phase.narrowestBytes;
+  int64_t groups = ceilDiv(phase.outputs.typical, nest.outputs);
+  Value chunks;
+  if (phase.countPasses() == 1 && !phase.mustKeepOrder && phase.isDense &&
+      groups < kEnoughTasks / 2 && bytes >= 2 * kTaskBytes)
+    chunks = splitOverCores(nest);
+
+  SmallVector<Loop> loops;
+  if (chunks) {
+    for (Value axis : nest.outer)
+      loops.push_back({axis, Mapping::Core});
+    loops.push_back({chunks});
+  } else {
+    loops = makeTasks(planner, leader, nest.outer, bytes * phase.countPasses());
+  }
+  Value at = loops.empty() ? Value() : loops.back().axis;
+  llvm::append_range(loops, nest.reduced);
+  llvm::append_range(loops, nest.inner);
+  planner.arrange(leader, loops);
+  if (!chunks)
+    return planner.gather(phase.stages, leader, at);
+
+  // What is left of the stage combines the partial results, along their lanes.
+  planner.parallel(planner.rfactor(leader, chunks), chunks);
+  if (groups * nest.outputs * phase.computeBytes < target.l1Bytes)
+    for (Value axis : nest.outer)
+      planner.bind(leader, axis, Mapping::Serial);
+  planner.gather(phase.stages, leader, getInnermost(nest.outer));
+}
+
+void CPUReduction::schedule() {
+  // What several passes use is kept, if it stays in the cache; else recomputed.
+  bool isRow = phase.runs.back().isReduced && !phase.mustKeepOrder;
+  int64_t keptBytes = phase.reduced.typical * phase.computeBytes *
+                      (isRow ? phase.reduced.isAtMost(width * 16) ? width : 1
+                             : width * kChains * 2);
+  int64_t temporaries = llvm::count_if(phase.stages, [&](StageOp stage) {
+    return phase.isFull(stage) && !stage.isReduction() && !stage.isOutput();
+  });
+  if (!phase.reduced.most || !phase.isDense || temporaries > (isRow ? 2 : 1) ||
+      keptBytes * temporaries > kMaxKeptBytes)
+    planner.inlineTemporaries(phase);
+
+  // A few long rows would leave cores idle, unless each pass is split.
+  int64_t groups = isRow ? phase.outputs.typical
+                         : ceilDiv(phase.outputs.typical, width * kChains);
+  if (phase.countPasses() > 1 &&
+      (phase.mustKeepOrder ||
+       (groups < kEnoughTasks / 8 &&
+        phase.getTypicalBytes() / groups > target.l2Bytes))) {
+    planner.explain("each pass over the elements is a launch");
+    for (Phase &pass : planner.splitPasses(phase))
+      schedulePhase(planner, std::move(pass));
+    return;
+  }
+
+  for (const Run &run : phase.runs)
+    runs.push_back(planner.fuse(leader, run.axes));
+  if (succeeded(planner.getStatus()))
+    apply(isRow ? tileRows() : tileColumns());
+}
+
+void sched::scheduleCPUReduction(Planner &planner, Phase phase) {
+  CPUReduction(planner, std::move(phase)).schedule();
+}

@@ -1,0 +1,169 @@
+//===- GPUMaps.cpp - Default schedules for copies and transposes on a GPU -===//
+
+#include "GPU.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::sched;
+
+/// A transposed axis up to this long is kept whole in a thread's registers.
+static constexpr int64_t kMaxRegisterTranspose = 4;
+
+/// Threads follow the result's memory.
+static void scheduleFlat(Planner &planner, const Phase &phase) {
+  StageOp root = phase.getRoot();
+  int64_t wide = getWidestLanes(phase, planner.target);
+  int64_t lanes = phase.outputRuns.empty() ? 1
+                  : phase.outputRuns.size() == 1
+                      ? wide
+                      : std::gcd(wide, phase.outputRuns.back().size.divisor);
+  int64_t perBlock = phase.outputs.typical / (planner.target.cores * 4);
+  int64_t unroll = planner.chooseScale(
+      "unroll",
+      std::min(phase.isDense ? std::min<int64_t>(2 * wide / lanes, 8) : 2,
+               floorPowerOf2(perBlock / (kBlockThreads * lanes))),
+      16);
+  int64_t threads =
+      planner.chooseScale("block", kBlockThreads, planner.target.maxThreads);
+  planner.explain(llvm::formatv(
+      "nothing is reduced, so each thread writes {0} times {1} elements",
+      unroll, lanes));
+
+  SmallVector<Value> all = root.getSpatial();
+  SmallVector<Value> loops =
+      planner.tile(root, planner.fuse(root, all), {unroll, threads, lanes},
+                   phase.isDense ? Tail::Peel : Tail::Guard);
+  planner.arrange(root, {{loops[0], Mapping::BlockX},
+                         {loops[1], Mapping::Unroll},
+                         {loops[2], Mapping::ThreadX},
+                         {loops[3], Mapping::Vector}});
+  planner.gather(phase.stages, root, loops[0]);
+}
+
+/// One side of the transpose is tiny, so a thread's lanes span both.
+static void scheduleInRegisters(Planner &planner, const Phase &phase,
+                                const Run &small, const Run &large) {
+  StageOp root = phase.getRoot();
+  int64_t lanes =
+      std::gcd(getWidestLanes(phase, planner.target), large.size.divisor);
+  planner.explain(
+      llvm::formatv("one side of the transpose has {0} elements, so "
+                    "it happens in registers",
+                    small.size.typical));
+  auto others = llvm::filter_to_vector(root.getSpatial(), [&](Value axis) {
+    return !llvm::is_contained(small.axes, axis) &&
+           !llvm::is_contained(large.axes, axis);
+  });
+  llvm::append_range(others, large.axes);
+  Value inner = planner.fuse(root, small.axes);
+  SmallVector<Value> loops = planner.tile(
+      root, planner.fuse(root, others),
+      {planner.chooseScale("unroll", std::max<int64_t>(4 / lanes, 1), 8),
+       planner.chooseScale("block", kBlockThreads, planner.target.maxThreads),
+       lanes},
+      Tail::Peel);
+  planner.arrange(root, {{loops[0], Mapping::BlockX},
+                         {loops[1], Mapping::Unroll},
+                         {loops[2], Mapping::ThreadX},
+                         {inner, Mapping::Vector},
+                         {loops[3], Mapping::Vector}});
+  planner.gather(phase.stages, root, loops[0]);
+}
+
+/// Walks a tile of `outer` by `inner` with neighbouring threads along `inner`.
+static void walkTile(Planner &planner, StageOp stage, Value outer, Value inner,
+                     int64_t threads, int64_t lanes) {
+  SmallVector<Value> axes;
+  for (Value axis : {outer, inner})
+    if (axis)
+      axes.push_back(axis);
+  SmallVector<Value> loops =
+      planner.tile(stage, planner.fuse(stage, axes), {threads, lanes});
+  planner.arrange(stage, {{loops[0], Mapping::Unroll},
+                          {loops[1], Mapping::ThreadX},
+                          {loops[2], Mapping::Vector}});
+}
+
+/// A tile is read along the input's memory, and written along the result's.
+static void scheduleThroughTile(Planner &planner, const Phase &phase) {
+  StageOp root = phase.getRoot();
+  int64_t wide = getWidestLanes(phase, planner.target);
+  int64_t side = phase.widestBytes <= 2 ? 64 : 32;
+  TransposeSides sides =
+      findTransposeSides(phase, planner.getAlgebra(), side * 4);
+  Size readSize = Size::of(planner.getAlgebra(), sides.read);
+  Size writeSize = Size::of(planner.getAlgebra(), sides.written);
+  int64_t readLanes = std::gcd(wide, phase.runs.back().size.divisor);
+  int64_t writeLanes = std::gcd(wide, phase.outputRuns.back().size.divisor);
+
+  // A short side is taken whole, and the other makes up the tile's area.
+  auto fit = [](const Size &size, int64_t wanted, int64_t lanes) {
+    return size.isStatic() && size.typical < wanted * 3 / 2
+               ? size.typical
+               : llvm::alignTo(wanted, lanes);
+  };
+  int64_t area = 64 * 64;
+  int64_t readTile =
+      fit(readSize, planner.chooseScale("read-tile", 64, 256), readLanes);
+  int64_t writeTile = fit(
+      writeSize,
+      planner.chooseScale("write-tile", floorPowerOf2(area / readTile), 1024),
+      writeLanes);
+  if (writeTile < 32)
+    readTile = fit(readSize, floorPowerOf2(area / writeTile), readLanes);
+  if (phase.widestBytes > 4 && readTile * writeTile > area / 2 &&
+      writeTile % 4 == 0)
+    writeTile /= 2;
+  int64_t threads =
+      planner.chooseScale("block", kBlockThreads, planner.target.maxThreads);
+  planner.explain(
+      llvm::formatv("the input is transposed, so tiles of {0} by {1} "
+                    "go through workgroup memory",
+                    writeTile, readTile));
+
+  SmallVector<Value> a =
+      planner.tile(root, planner.fuse(root, sides.read), readTile, Tail::Peel);
+  SmallVector<Value> b = planner.tile(root, planner.fuse(root, sides.written),
+                                      writeTile, Tail::Peel);
+  SmallVector<Loop> order;
+  for (Value axis : sides.others)
+    order.push_back({axis, Mapping::BlockX});
+  order.append(
+      {{a[0], Mapping::BlockX}, {b[0], Mapping::BlockX}, {a[1]}, {b[1]}});
+  planner.arrange(root, order);
+  sides.others.append({a[0], b[0]});
+  Value block = getInnermost(sides.others);
+
+  SmallVector<StageOp> copies;
+  for (Value input : phase.streams) {
+    SmallVector<StageOp> readers = phase.getFullReaders(input);
+    copies.push_back(planner.cacheRead(input, readers));
+    planner.follow(copies.back(), root);
+    walkTile(planner, copies.back(), b[1], a[1], threads, readLanes);
+  }
+  walkTile(planner, root, a[1], b[1], threads, writeLanes);
+  planner.gather(phase.stages, root, block);
+  for (StageOp copy : copies) {
+    planner.computeAt(copy, root, block);
+    // An odd number of banks between rows keeps a column free of conflicts.
+    int64_t bankLanes = std::max<int64_t>(4 / phase.widestBytes, 1);
+    int64_t pitch = llvm::alignTo(readTile, bankLanes) / bankLanes | 1;
+    planner.setScope(copy, Scope::Workgroup, pitch * bankLanes - readTile);
+  }
+}
+
+void sched::scheduleGPUMap(Planner &planner, Phase phase) {
+  planner.inlineTemporaries(phase);
+  if (!phase.isDense || !phase.isTranspose())
+    return scheduleFlat(planner, phase);
+  const Run &read = phase.runs.back(), &written = phase.outputRuns.back();
+  if (read.size.isAtMost(kMaxRegisterTranspose) &&
+      phase.outputRuns.back().size.typical >= 32)
+    return scheduleInRegisters(planner, phase, read, written);
+  if (written.size.isAtMost(kMaxRegisterTranspose) && read.size.typical >= 32)
+    return scheduleInRegisters(planner, phase, written, read);
+  if (phase.streams.empty())
+    return scheduleFlat(planner, phase);
+  scheduleThroughTile(planner, phase);
+}

@@ -1,0 +1,148 @@
+//===- Variants.cpp - Classes of dynamic sizes ----------------------------===//
+//
+// Each variant is scheduled for the largest sizes that it admits, so the lists
+// here only have to cut the sizes where the best schedule changes. They are
+// short because each entry costs compile time. The first match runs.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CPU.h"
+#include "GPU.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+
+namespace {
+/// Collects variants in terms of a phase's sizes.
+struct VariantList {
+  explicit VariantList(const Phase &phase)
+      : outputs(phase.getAxes(false)), reduced(phase.getAxes(true)),
+        read(phase.runs.back().axes),
+        written(phase.outputRuns.empty() ? read
+                                         : phase.outputRuns.back().axes) {}
+
+  void add(const Twine &name, ArrayRef<ExtentRequirement> extents) {
+    variants.push_back({name.str(), SmallVector<ExtentRequirement>(extents)});
+  }
+
+  /// The spatial and reduced axes, and the innermost runs of input and result.
+  SmallVector<Value> outputs, reduced, read, written;
+  SmallVector<Variant, 0> variants;
+};
+
+ExtentRequirement atLeast(ArrayRef<Value> axes, int64_t least) {
+  return {.axes = SmallVector<Value>(axes), .atLeast = least};
+}
+ExtentRequirement atMost(ArrayRef<Value> axes, int64_t most) {
+  return {.axes = SmallVector<Value>(axes), .atMost = most};
+}
+ExtentRequirement multipleOf(ArrayRef<Value> axes, int64_t factor) {
+  return {.axes = SmallVector<Value>(axes), .multipleOf = factor};
+}
+} // namespace
+
+SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
+                                                  const Target &target) {
+  if (phase.runs.empty())
+    return {};
+  VariantList list(phase);
+  int64_t lanes = getWidestLanes(phase, target);
+  ExtentRequirement aligned = multipleOf(list.read, lanes);
+
+  if (list.reduced.empty() || phase.hasWindow) {
+    if (phase.isTranspose()) {
+      list.add("narrow",
+               {atMost(list.read, 4), multipleOf(list.written, lanes)});
+      list.add("aligned", {aligned, multipleOf(list.written, lanes)});
+    } else if (phase.outputRuns.size() > 1) {
+      list.add("aligned", multipleOf(list.written, lanes));
+    }
+    return list.variants;
+  }
+
+  bool isRow = phase.runs.back().isReduced, hasPasses = phase.countPasses() > 1;
+  if (hasPasses && !phase.reduced.isStatic()) {
+    // A row that fits on chip needs a bound. Steps of four waste few registers.
+    for (int64_t most :
+         isRow ? SmallVector<int64_t>{256, 1024, 4096, 16384, 32768, 131072}
+               : SmallVector<int64_t>{32, 256})
+      list.add("upto" + Twine(most), {atMost(list.reduced, most), aligned});
+    for (int64_t most : isRow ? SmallVector<int64_t>{256, 1024, 8192}
+                              : SmallVector<int64_t>{128})
+      list.add("odd" + Twine(most), atMost(list.reduced, most));
+  }
+
+  ExtentRequirement isLong = atLeast(list.reduced, 8192);
+  if (isRow) {
+    if (phase.reduced.typical >= isLong.atLeast) {
+      list.add("fewest", {atMost(list.outputs, 8), isLong});
+      list.add("few", {atMost(list.outputs, 256), isLong});
+    }
+    if (!hasPasses && !phase.reduced.isStatic()) {
+      list.add("upto4", atMost(list.reduced, 4));
+      list.add("upto64", atMost(list.reduced, 64));
+      list.add("upto1024", {atMost(list.reduced, 1024), aligned});
+      list.add("odd1024", atMost(list.reduced, 1024));
+    }
+  } else {
+    isLong.atLeast = 256;
+    if (phase.reduced.typical >= isLong.atLeast) {
+      list.add("narrow",
+               {atMost(list.read, 8), atMost(list.outputs, 64), isLong});
+      list.add("fewest", {atMost(list.outputs, 256), isLong, aligned});
+      list.add("few", {atMost(list.outputs, 16384), isLong, aligned});
+      list.add("fewodd", {atMost(list.outputs, 4096), isLong});
+    }
+    if (!hasPasses && !phase.reduced.isStatic()) {
+      list.add("upto64", {atMost(list.reduced, 64), aligned});
+      list.add("odd64", atMost(list.reduced, 64));
+    }
+  }
+  list.add("aligned", aligned);
+  return list.variants;
+}
+
+SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
+                                                  const Target &target) {
+  if (phase.runs.empty())
+    return {};
+  VariantList list(phase);
+  int64_t width = getRegisterLanes(phase, target);
+
+  if (list.reduced.empty() || phase.hasWindow) {
+    if (phase.isTranspose())
+      list.add("whole", {atLeast(list.read, std::min<int64_t>(width, 16)),
+                         atLeast(list.written, std::min<int64_t>(width, 16))});
+    else if (phase.outputRuns.size() > 1)
+      list.add("whole", atLeast(list.written, width * 2));
+    return list.variants;
+  }
+
+  bool hasPasses = phase.countPasses() > 1;
+  if (phase.runs.back().isReduced) {
+    if (phase.reduced.typical * phase.widestBytes >= kTaskBytes && !hasPasses)
+      list.add("few",
+               {atMost(list.outputs, 16),
+                atLeast(list.reduced, 2 * kTaskBytes / phase.widestBytes)});
+    if (!phase.runs.back().size.isStatic()) {
+      list.add("short",
+               {atMost(list.read, width * 8), atMost(list.reduced, 4096),
+                atLeast(list.outputs, width)});
+      if (hasPasses)
+        list.add("cached", atMost(list.reduced, 16384));
+    }
+    return list.variants;
+  }
+
+  ExtentRequirement isWide = atLeast(list.read, width * 4);
+  if (hasPasses)
+    list.add("cached", {atMost(list.reduced, 256), isWide});
+  else if (phase.reduced.typical >= 256)
+    list.add("few",
+             {atMost(list.outputs, 8192), atLeast(list.reduced, 256), isWide});
+  list.add("wide", isWide);
+  list.add("narrow", {atMost(list.read, width * 4), atMost(list.outputs, 256),
+                      atLeast(list.reduced, 4096)});
+  list.add("batch", atMost(list.read, width * 4));
+  return list.variants;
+}

@@ -1,0 +1,244 @@
+//===- Passes.cpp - Passes that schedule kernels --------------------------===//
+
+#include "Transforms/Passes.h"
+
+#include "Transforms/Accesses.h"
+#include "Transforms/AutoSchedule.h"
+#include "Transforms/Utils.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace mlir::sched {
+#define GEN_PASS_DEF_AUTOSCHEDULE
+#define GEN_PASS_DEF_BINDTHREADS
+#define GEN_PASS_DEF_RFACTOR
+#define GEN_PASS_DEF_VECTORIZE
+#include "Transforms/Passes.h.inc"
+} // namespace mlir::sched
+
+using namespace mlir;
+using namespace mlir::sched;
+
+/// Calls `edit` on each stage called `name`, or on all if that is empty. Later
+/// stages go first, so that a stage can follow its readers.
+static LogicalResult editStages(Operation *root, StringRef name,
+                                function_ref<void(Schedule &, StageOp)> edit) {
+  IRRewriter rewriter(root->getContext());
+  SetVector<StringRef> names;
+  for (KernelOp kernel : getKernels(root)) {
+    Schedule schedule(rewriter, kernel);
+    for (SmallVector<StageOp> stages = kernel.getStages();
+         StageOp stage : llvm::reverse(stages)) {
+      names.insert(stage.getName());
+      if (name.empty() || stage.getName() == name)
+        edit(schedule, stage);
+      if (failed(schedule.getStatus()))
+        return failure();
+    }
+  }
+  if (name.empty() || names.contains(name))
+    return success();
+  InFlightDiagnostic error = emitError(root->getLoc());
+  error << "no stage is named \"" << name << "\"; the stages are ";
+  llvm::interleaveComma(llvm::reverse(names), error,
+                        [&](StringRef other) { error << '"' << other << '"'; });
+  return error;
+}
+
+/// The serial loops of `stage` with `role` that it shares with no other.
+static SmallVector<Value> getFreeLoops(Schedule &schedule, StageOp stage,
+                                       Role role) {
+  const StageNode &node = schedule.getLoopTree().getNode(stage);
+  unsigned shared = node.depth;
+  for (const StageNode *guest : node.attached)
+    shared = std::max(shared, guest->depth);
+  SmallVector<Value> axes;
+  for (Loop loop : node.nest.getLoops().drop_front(shared))
+    if (loop.mapping == Mapping::Serial && getRole(stage, loop.axis) == role)
+      axes.push_back(loop.axis);
+  return axes;
+}
+
+/// Moves `axes` outside all other loops of `stage`.
+static void moveToFront(Schedule &schedule, StageOp stage,
+                        SmallVector<Value> axes) {
+  llvm::erase(axes, Value());
+  for (Value leaf : stage.getLeaves())
+    if (!llvm::is_contained(axes, leaf))
+      axes.push_back(leaf);
+  schedule.reorder(stage, axes);
+}
+
+/// The stage whose partial results `stage` combines, if it is a launch.
+static StageOp findPartial(StageOp stage) {
+  if (stage.getReduced().empty() ||
+      !llvm::all_of(stage.getBody().front(), llvm::IsaPred<ReadOp, YieldOp>))
+    return nullptr;
+  auto read = stage.getYielded().front().getDefiningOp<ReadOp>();
+  StageOp partial = read ? read.getProducer() : StageOp();
+  if (!partial || !partial.isReduction() || partial.getSharedLoops() ||
+      partial.isOutput() ||
+      !llvm::equal(read.getIndices(), partial.getSpatial()) ||
+      !llvm::all_of(partial.getReadsOfResults(),
+                    [&](ReadOp other) { return other.getStage() == stage; }))
+    return nullptr;
+  return partial;
+}
+
+namespace {
+struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Location loc = getOperation()->getLoc();
+    FailureOr<Target> device = Target::parse(target, loc);
+    if (failed(device))
+      return signalPassFailure();
+    SchedulerOptions options{.explain = explain};
+    for (StringRef choice : choices) {
+      auto [name, text] = choice.split('=');
+      int64_t &value = options.overrides[name.str()];
+      if (text.getAsInteger(10, value) || value < 0 || value > (1 << 20)) {
+        emitError(loc) << "expected a choice such as threads=128, not '"
+                       << choice << "'";
+        return signalPassFailure();
+      }
+    }
+
+    IRRewriter rewriter(&getContext());
+    for (KernelOp kernel : getKernels(getOperation()))
+      if (!isScheduled(kernel) &&
+          failed(autoSchedule(rewriter, kernel, *device, options)))
+        return signalPassFailure();
+  }
+};
+
+struct RFactorPass : sched::impl::RFactorBase<RFactorPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (keep != "inner" && keep != "outer") {
+      emitError(getOperation()->getLoc())
+          << "keep must be 'inner' or 'outer', not '" << keep << "'";
+      return signalPassFailure();
+    }
+    auto edit = [&](Schedule &schedule, StageOp total) {
+      SmallVector<Value> loops = getFreeLoops(schedule, total, Role::Reduced);
+      bool canSplit = !loops.empty() && total.getCombinerOp().canMerge();
+      if (!canSplit && !stage.empty()) {
+        // The primitive says why not.
+        schedule.rfactor(total, loops);
+      } else if (canSplit) {
+        auto [outer, inner] =
+            schedule.split(total, schedule.fuse(total, loops), factor);
+        schedule.rfactor(total, keep == "inner" ? inner : outer);
+      } else if (!loops.empty()) {
+        emitRemark(total.getLoc())
+            << quote(total)
+            << " stays in order: its combiner cannot be regrouped";
+      }
+    };
+    if (failed(editStages(getOperation(), stage, edit)))
+      signalPassFailure();
+  }
+};
+
+struct BindThreadsPass : sched::impl::BindThreadsBase<BindThreadsPass> {
+  using Base::Base;
+
+  void bindOnGPU(Schedule &schedule, StageOp root, Value outputs) {
+    StageOp partial = findPartial(root);
+    SmallVector<Value> parts = getFreeLoops(schedule, root, Role::Reduced);
+    std::optional<int64_t> count;
+    if (partial && parts.size() == 1 &&
+        llvm::is_contained(partial.getLeaves(), parts.front()) &&
+        llvm::all_of(partial.getLoops(), [](Loop loop) {
+          return loop.isSequential() || loop.isVector();
+        }))
+      count = schedule.getAlgebra().getExtentBound(parts.front());
+    bool sharesBlock = count && *count > 0 && *count <= threads;
+
+    SplitAxes tiles;
+    if (outputs)
+      tiles =
+          schedule.split(root, outputs, threads / (sharesBlock ? *count : 1));
+    moveToFront(schedule, root, {tiles.outer, tiles.inner});
+    if (outputs) {
+      schedule.bind(root, tiles.outer, Mapping::BlockX);
+      schedule.bind(root, tiles.inner,
+                    sharesBlock ? Mapping::ThreadY : Mapping::ThreadX);
+    }
+    if (!sharesBlock)
+      return;
+    moveToFront(schedule, root, {tiles.outer, tiles.inner, parts.front()});
+    schedule.bind(root, parts.front(), Mapping::ThreadX);
+    schedule.computeAt(partial, root, parts.front());
+  }
+
+  void runOnOperation() override {
+    FailureOr<Target> device = Target::parse(target, getOperation()->getLoc());
+    if (failed(device))
+      return signalPassFailure();
+    auto edit = [&](Schedule &schedule, StageOp root) {
+      if (root.getSharedLoops() ||
+          llvm::any_of(root.getLoops(),
+                       [](Loop loop) {
+                         return !loop.isSequential() && !loop.isVector();
+                       }) ||
+          !schedule.getLoopTree().getNode(root).attached.empty())
+        return;
+      Value outputs =
+          schedule.fuse(root, getFreeLoops(schedule, root, Role::Spatial));
+      if (device->isGPU())
+        return bindOnGPU(schedule, root, outputs);
+      moveToFront(schedule, root, {outputs});
+      if (outputs)
+        schedule.parallel(root, outputs);
+    };
+    if (failed(editStages(getOperation(), stage, edit)))
+      signalPassFailure();
+  }
+};
+
+struct VectorizePass : sched::impl::VectorizeBase<VectorizePass> {
+  using Base::Base;
+
+  /// The free loop along which a read, or else a write, is contiguous.
+  static Value findContiguousLoop(Schedule &schedule, StageOp stage) {
+    SmallVector<Value> loops = getFreeLoops(schedule, stage, Role::Spatial);
+    if (stage.isReduction() && stage.getCombinerOp().canMerge())
+      llvm::append_range(loops, getFreeLoops(schedule, stage, Role::Reduced));
+    StageAccesses accesses(schedule.getLoopTree().getNode(stage).nest,
+                           schedule.getAlgebra());
+    Value best;
+    int64_t bestRank = -1;
+    for (const Access &access : accesses.getAll()) {
+      int64_t rank =
+          access.read ? 1 + cast<ShapedType>(access.tensor.getType()).getRank()
+                      : 0;
+      for (Value axis : loops)
+        if (rank > bestRank && accesses.getStride(access, axis) == IndexExpr(1))
+          std::tie(best, bestRank) = std::pair(axis, rank);
+    }
+    // The loops along memory may all be bound; lanes then load one by one.
+    return best || loops.empty() ? best : loops.back();
+  }
+
+  void runOnOperation() override {
+    auto edit = [&](Schedule &schedule, StageOp vectorized) {
+      if (llvm::any_of(vectorized.getLoops(), std::mem_fn(&Loop::isVector)))
+        return;
+      Value axis = findContiguousLoop(schedule, vectorized);
+      if (!axis)
+        return;
+      Value lanes = schedule.split(vectorized, axis, width).inner;
+      SmallVector<Value> order = vectorized.getLeaves();
+      llvm::erase(order, lanes);
+      order.push_back(lanes);
+      schedule.reorder(vectorized, order);
+      schedule.vectorize(vectorized, lanes);
+    };
+    if (failed(editStages(getOperation(), stage, edit)))
+      signalPassFailure();
+  }
+};
+} // namespace
