@@ -4,6 +4,7 @@
 #define SCHED_PIPELINES_PIPELINES_H
 
 #include "mlir/Support/LLVM.h"
+#include "llvm/ADT/SmallVector.h"
 
 #include <string>
 
@@ -20,7 +21,12 @@ struct PipelineOptions {
   bool strict = false;
   /// Reports each scheduling decision as a remark.
   bool explain = false;
+  /// Values for the default scheduler's choices, such as `threads=128`.
+  SmallVector<std::string> choices = {};
 };
+
+/// Turns scheduled kernels into materialized IR.
+void buildMaterializePipeline(OpPassManager &pm, StringRef target);
 
 /// Turns linalg on tensors into materialized IR: loops and launches, in
 /// functions that still take and return tensors.

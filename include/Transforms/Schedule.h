@@ -111,6 +111,20 @@ public:
   /// `stage` is left to combine the partial results and apply its `init`.
   StageOp rfactor(StageOp stage, ArrayRef<Value> axes);
 
+  /// Moves the work of the unscheduled reductions `first` and `second` to one
+  /// new stage, `FIRST_SECOND`, which goes over the data once and is returned.
+  /// The two are left to finish their results from its. They must be
+  /// independent, a maximum and a sum of `exp(x - maximum)`, or a sum and a sum
+  /// of `(x - mean)^2`.
+  StageOp mergeReductions(StageOp first, StageOp second);
+  bool canMergeReductions(StageOp first, StageOp second);
+
+  /// Moves all of the unscheduled window reduction `stage` but the reduction
+  /// over `axis` to a new stage, `NAME.partial`, which is returned. It has an
+  /// element for each input position along `axis`, so windows share them.
+  StageOp separateWindow(StageOp stage, Value axis);
+  bool canSeparateWindow(StageOp stage, Value axis);
+
   /// Returns a new stage that copies `tensor`, and which `readers` read in its
   /// place. A dimension that they all index by one axis keeps that axis.
   StageOp cacheRead(Value tensor, ArrayRef<StageOp> readers);

@@ -11,6 +11,12 @@ namespace mlir::sched {
 /// The kernels nested in `root`, in program order.
 SmallVector<KernelOp> getKernels(Operation *root);
 
+/// Whether `stage` has only its own axes as loops, and no place or scope.
+bool isUnscheduled(StageOp stage);
+
+/// Erases the ops in `region` that nothing uses.
+void eraseDeadOps(RewriterBase &rewriter, Region &region);
+
 /// Copies the ops of `region`'s only block to the insertion point and returns
 /// what they yield.
 SmallVector<Value> cloneBody(OpBuilder &builder, Region &region,

@@ -3,6 +3,7 @@
 #include "Pipelines/Pipelines.h"
 
 #include "Conversion/Passes.h"
+#include "Transforms/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
@@ -13,14 +14,20 @@
 using namespace mlir;
 using namespace mlir::sched;
 
+void sched::buildMaterializePipeline(OpPassManager &pm, StringRef target) {
+  pm.addPass(createMaterialize({target.str()}));
+  pm.addPass(createCSEPass());
+}
+
 void sched::buildFrontPipeline(OpPassManager &pm,
                                const PipelineOptions &options) {
   pm.addPass(createPruneModule());
   // The inliner would canonicalize by default, which dissolves serial launches.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createCSEPass());
-  pm.addPass(createMaterialize({options.target}));
-  pm.addPass(createCSEPass());
+  pm.addPass(
+      createAutoSchedule({options.target, options.explain, options.choices}));
+  buildMaterializePipeline(pm, options.target);
 }
 
 void sched::buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target) {
@@ -53,9 +60,30 @@ struct CommandLineOptions : PassPipelineOptions<CommandLineOptions> {
   Option<bool> explain{*this, "explain",
                        llvm::cl::desc("Report each scheduling decision")};
 };
+
+struct GPUOptions : PassPipelineOptions<GPUOptions> {
+  Option<std::string> target{*this, "target", llvm::cl::desc("The target"),
+                             llvm::cl::init("cuda")};
+};
+
+struct LLVMOptions : PassPipelineOptions<LLVMOptions> {
+  Option<std::string> target{*this, "target", llvm::cl::desc("The target"),
+                             llvm::cl::init("cpu")};
+};
 } // namespace
 
 void sched::registerPipelines() {
+  PassPipelineRegistration<GPUOptions>(
+      "convert-sched-to-gpu", "Turn scheduled kernels into gpu.launch ops",
+      [](OpPassManager &pm, const GPUOptions &options) {
+        buildMaterializePipeline(pm, options.target);
+      });
+  PassPipelineRegistration<LLVMOptions>(
+      "convert-sched-to-llvm", "Compile scheduled kernels to the LLVM dialect",
+      [](OpPassManager &pm, const LLVMOptions &options) {
+        buildMaterializePipeline(pm, options.target);
+        buildLoopsToLLVMPipeline(pm, options.target);
+      });
   PassPipelineRegistration<CommandLineOptions>(
       "sched-pipeline", "Compile linalg on tensors to the LLVM dialect",
       [](OpPassManager &pm, const CommandLineOptions &options) {

@@ -12,10 +12,12 @@ add_sched_library(SchedTransforms
   Caching.cpp
   Footprint.cpp
   LoopPrimitives.cpp
+  MergeReductions.cpp
   Passes.cpp
   Placement.cpp
   RFactor.cpp
   Schedule.cpp
+  SeparateWindow.cpp
   Utils.cpp
 
   LINK

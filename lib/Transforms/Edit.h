@@ -37,6 +37,8 @@ public:
   StageOp createStage(StageOp next, const Twine &name, TypeRange like,
                       ValueRange spatial, ValueRange reduced = {},
                       Value combiner = {}) const;
+  /// A combiner like `combiner` for partial results, which come in any order.
+  Value dropStep(CombinerOp combiner) const;
   /// Makes the body of `stage`, which is empty, yield `source` at `indices`.
   void yieldReads(StageOp stage, ValueRange sources, ValueRange indices) const;
 };

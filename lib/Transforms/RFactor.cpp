@@ -5,8 +5,7 @@
 using namespace mlir;
 using namespace mlir::sched;
 
-/// A combiner like `combiner` for contributions that come in any order.
-static Value withoutStep(RewriterBase &rewriter, CombinerOp combiner) {
+Value Schedule::Edit::dropStep(CombinerOp combiner) const {
   if (combiner.getStep().empty())
     return combiner;
   rewriter.setInsertionPointAfter(combiner);
@@ -62,7 +61,7 @@ StageOp Schedule::rfactor(StageOp stage, ArrayRef<Value> axes) {
   StageOp partial;
   if (failed(editStages([&](Edit &edit) {
         StageOp total = edit(stage);
-        Value unordered = withoutStep(edit.rewriter, total.getCombinerOp());
+        Value unordered = edit.dropStep(total.getCombinerOp());
         partial = edit.createStage(total, total.getName() + ".partial",
                                    total.getResultTypes(), edit(spatial),
                                    edit(folded),

@@ -3,6 +3,7 @@
 #include "Transforms/Utils.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Iterators.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -12,6 +13,21 @@ SmallVector<KernelOp> sched::getKernels(Operation *root) {
   SmallVector<KernelOp> kernels;
   root->walk([&](KernelOp kernel) { kernels.push_back(kernel); });
   return kernels;
+}
+
+bool sched::isUnscheduled(StageOp stage) {
+  return !stage.getSharedLoops() && !stage.getScope() &&
+         llvm::equal(
+             stage.getLoops(), stage.getAxes(), [](Loop loop, Value axis) {
+               return loop == Loop{axis} && axis.getDefiningOp<AxisOp>();
+             });
+}
+
+void sched::eraseDeadOps(RewriterBase &rewriter, Region &region) {
+  region.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (isOpTriviallyDead(op))
+      rewriter.eraseOp(op);
+  });
 }
 
 SmallVector<Value> sched::cloneBody(OpBuilder &builder, Region &region,

@@ -51,6 +51,9 @@ struct Options {
                        cl::desc("Compute exactly what plain loops would")};
   cl::opt<bool> explain{"explain", cl::cat(category),
                         cl::desc("Report each scheduling decision")};
+  cl::list<std::string> choices{
+      "choices", cl::CommaSeparated, cl::value_desc("name=value,..."),
+      cl::cat(category), cl::desc("Override the default scheduler's choices")};
 
   bool isBinary() const {
     return emit == Emit::Library || emit == Emit::Object ||
@@ -172,7 +175,8 @@ static LogicalResult compile(const Options &options, const char *argv0) {
   PassManager pm(&context);
   auto build =
       options.emit == Emit::Reference ? buildReferencePipeline : buildPipeline;
-  build(pm, {spec, options.strict, options.explain});
+  build(pm, {spec, options.strict, options.explain,
+             llvm::to_vector(options.choices)});
   if (failed(pm.run(*module)))
     return failure();
 

@@ -9,7 +9,8 @@
 namespace mlir::sched::runtime {
 
 /// Flags that go to sched-compile as they are, with any value.
-constexpr std::string_view kCompilerFlags[] = {"--strict", "--explain"};
+constexpr std::string_view kCompilerFlags[] = {"--strict", "--explain",
+                                               "--choices"};
 
 const char *Options::getUsage() {
   return R"(usage: sched-run IN.mlir|LIBRARY.so [options]

@@ -206,7 +206,8 @@ def Sched_CombinerOp : Sched_KernelMemberOp<"combiner"> {
 
     `step` takes a state and a contribution that comes after all those in the
     state. Alone, it describes a reduction that must run in order. Beside a
-    `merge`, it is a cheaper equivalent for where the order is known.
+    `merge`, it is a cheaper equivalent for the contributions of a stage's own
+    body, where their order is known; `rfactor` drops it for partial results.
 
     A state of type `index` that is only compared and selected, like an argmax's
     position, is kept in 32 bits where the extents allow.

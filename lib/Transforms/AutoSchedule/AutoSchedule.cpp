@@ -2,19 +2,14 @@
 
 #include "Planner.h"
 
+#include "Transforms/Utils.h"
+
 using namespace mlir;
 using namespace mlir::sched;
 
 bool sched::isScheduled(KernelOp kernel) {
   return kernel.isFallback() || kernel.getFallbackKernel() ||
-         llvm::any_of(kernel.getOps<StageOp>(), [](StageOp stage) {
-           return stage.getSharedLoops() || stage.getScope() ||
-                  !llvm::equal(stage.getLoops(), stage.getAxes(),
-                               [](Loop loop, Value axis) {
-                                 return loop == Loop{axis} &&
-                                        axis.getDefiningOp<AxisOp>();
-                               });
-         });
+         !llvm::all_of(kernel.getOps<StageOp>(), isUnscheduled);
 }
 
 void sched::schedulePhase(Planner &planner, Phase phase) {
