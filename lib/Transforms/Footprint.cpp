@@ -30,7 +30,7 @@ static LogicalResult separate(const LoopNest &reader, unsigned depth,
     return success();
   }
   auto split = dyn_cast<SplitOp>(reader.getRelation(axis));
-  if (!split || split.getOrigin() || split.getTail() == Tail::Shift)
+  if (!split || split.getOrigin() || split.overlaps())
     return failure();
   auto factor = static_cast<int64_t>(split.getFactor());
   return failure(

@@ -60,7 +60,7 @@ SplitAxes Schedule::split(StageOp stage, Value axis, int64_t factor, Tail tail,
       return {};
     }
     if (origin->alignment < 1 || factor % origin->alignment != 0 ||
-        tail == Tail::Exact || tail == Tail::Shift) {
+        (tail != Tail::Guard && tail != Tail::Peel)) {
       refuse(stage) << "with an origin, the alignment must divide the factor "
                        "and the tail must be guarded or peeled";
       return {};

@@ -130,6 +130,8 @@ public:
   IndexExpr get(Value axis);
   /// The position at which the current tile of `split` starts.
   IndexExpr getTileStart(SplitOp split);
+  /// With a `lead` tail, the position at which the next tile starts.
+  IndexExpr getLeadingTileEnd(SplitOp split);
 
 private:
   IndexExpr compute(Value axis);

@@ -78,7 +78,8 @@ def Sched_Tail : I32EnumAttr<"Tail", "what a split does with a partial tile", [
     I32EnumAttrCase<"Guard", 0, "guard">,
     I32EnumAttrCase<"Exact", 1, "exact">,
     I32EnumAttrCase<"Peel", 2, "peel">,
-    I32EnumAttrCase<"Shift", 3, "shift">]> {
+    I32EnumAttrCase<"Shift", 3, "shift">,
+    I32EnumAttrCase<"Lead", 4, "lead">]> {
   let cppNamespace = "::mlir::sched";
 }
 

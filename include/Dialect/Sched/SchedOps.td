@@ -145,6 +145,7 @@ def Sched_SplitOp : Sched_KernelMemberOp<"split", [AttrSizedOperandSegments]> {
     | `exact` | there is no partial tile | that is proved |
     | `peel` | as `guard`, with separate unguarded code for full tiles | always |
     | `shift` | the last tile moves back and overlaps its neighbour | the axis is spatial, and at least one tile long |
+    | `lead` | the partial tile comes first: it computes a whole tile, but stores a result only up to where the second begins | as `shift` |
 
     ```mlir
     %k.outer, %k.inner = sched.split %k by 4  // extent 10: 0 1 2 3 | 4 5 6 7 | 8 9 . .
@@ -171,6 +172,12 @@ def Sched_SplitOp : Sched_KernelMemberOp<"split", [AttrSizedOperandSegments]> {
     attr-dict
   }];
   let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// Whether the partial tile moves over its neighbour, and needs no guard.
+    bool overlaps() {
+      return getTail() == Tail::Shift || getTail() == Tail::Lead;
+    }
+  }];
 }
 
 def Sched_FuseOp : Sched_KernelMemberOp<"fuse"> {

@@ -64,7 +64,20 @@ SmallVector<Value> Point::evaluate(Region &region, const Mask &mask) {
       .emitElements(region, launch.positionType);
 }
 
-void Point::store(ValueRange values, const Mask &mask) {
+void Point::store(ValueRange values, Mask mask) {
+  // A leading tile leaves the overlap to its neighbour, unless a later stage
+  // of this tile could need it.
+  for (Operation *relation : node.nest.getRelations())
+    if (auto split = dyn_cast<SplitOp>(relation);
+        split && split.getTail() == Tail::Lead &&
+        node.getStage().getReadsOfResults().empty()) {
+      auto getRoom = [&](AxisPositions &lane) {
+        return lane.getLeadingTileEnd(split) - 1 - lane.get(split.getAxis());
+      };
+      mask.requireNonNegative(llvm::map_to_vector(lanes, getRoom),
+                              launch.emitter.getAlgebra());
+    }
+
   auto indices = llvm::map_to_vector(
       node.storage.dims, [&](Value dim) { return getPosition(dim); });
   for (auto [result, value] : llvm::zip(node.getStage().getResults(), values)) {

@@ -28,7 +28,7 @@ StageEmitter::StageEmitter(const Launch &launch, const StageNode &node)
       guarded.push_back(loop.axis);
   for (Operation *relation : nest.getRelations())
     if (auto split = dyn_cast<SplitOp>(relation);
-        split && split.getTail() != Tail::Shift &&
+        split && !split.overlaps() &&
         (split.getOrigin() ||
          !algebra.isMultipleOf(algebra.getExtent(split.getAxis()),
                                static_cast<int64_t>(split.getFactor()))))

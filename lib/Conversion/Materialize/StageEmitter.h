@@ -59,7 +59,7 @@ public:
   /// Emits `region` for the lanes of `mask`.
   SmallVector<Value> evaluate(Region &region, const Mask &mask);
   /// Stores the stage's elements at this point.
-  void store(ValueRange values, const Mask &mask);
+  void store(ValueRange values, Mask mask);
 
 private:
   const Launch &launch;

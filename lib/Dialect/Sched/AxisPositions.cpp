@@ -25,6 +25,8 @@ IndexExpr AxisPositions::getTileStart(SplitOp split) {
   IndexExpr start = get(split.getOuter()) * factor;
   if (split.getTail() == Tail::Shift)
     return algebra->min(start, algebra->getExtent(split.getAxis()) - factor);
+  if (split.getTail() == Tail::Lead)
+    return algebra->max(getLeadingTileEnd(split) - factor, 0);
   if (!split.getOrigin())
     return start;
 
@@ -35,6 +37,14 @@ IndexExpr AxisPositions::getTileStart(SplitOp split) {
   return start -
          algebra->mod(getDenseOffset(*algebra, split.getOrigin(), indices),
                       static_cast<int64_t>(*split.getAlignment()));
+}
+
+IndexExpr AxisPositions::getLeadingTileEnd(SplitOp split) {
+  // The last tile ends with the axis.
+  IndexExpr later =
+      algebra->getExtent(split.getOuter()) - 1 - get(split.getOuter());
+  return algebra->getExtent(split.getAxis()) -
+         later * static_cast<int64_t>(split.getFactor());
 }
 
 IndexExpr AxisPositions::compute(Value axis) {

@@ -187,10 +187,10 @@ LogicalResult LoopNest::checkTails(IndexAlgebra &algebra, Refuse refuse) const {
       return refuse(stage) << "the extent of " << quote(axis)
                            << " is not known to be a multiple of " << factor
                            << "; guard the tail, or specialize on the extent";
-    if (split.getTail() == Tail::Shift && (getLeaves(axis) & reduced))
+    if (split.overlaps() && (getLeaves(axis) & reduced))
       return refuse(stage) << quote(stage) << " reduces " << quote(axis)
                            << ", so a shifted tail would count elements twice";
-    if (split.getTail() == Tail::Shift && algebra.getRange(extent).min < factor)
+    if (split.overlaps() && algebra.getRange(extent).min < factor)
       return refuse(stage) << quote(axis) << " may be shorter than " << factor
                            << ", so its tail cannot shift; guard it instead";
     if (!(getLeaves(axis) & reduced) && (getDependences(axis) & reduced))

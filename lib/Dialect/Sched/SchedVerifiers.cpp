@@ -145,7 +145,7 @@ LogicalResult SplitOp::verify() {
   }
   if (!getAlignment() || getFactor() % *getAlignment() != 0)
     return emitOpError("expects an alignment that divides the factor");
-  if (getTail() == Tail::Exact || getTail() == Tail::Shift)
+  if (getTail() == Tail::Exact || overlaps())
     return emitOpError("with an origin must guard or peel its tail");
   if (getOrigin().getDefiningOp<StageOp>() ||
       getOrigin().getType().getRank() !=
