@@ -9,6 +9,26 @@ include "mlir/Pass/PassBase.td"
 // Into sched
 //===----------------------------------------------------------------------===//
 
+def ConvertLinalgToSched : Pass<"convert-linalg-to-sched"> {
+  let summary = "Group linalg and tensor ops into unscheduled kernels";
+  let description = [{
+    Reductions become stages, and elementwise ops, reshapes, pads and slices
+    become part of the stages that read them. Stages whose axes line up share a
+    `sched.kernel`. What the source assumes about dynamic sizes becomes
+    `cf.assert` ops. Other ops are left as they are. `docs/Importing.md` has the
+    rules.
+  }];
+  let options = [
+    Option<"strict", "strict", "bool", "false",
+           "Keep the order and the rounding of every floating-point op">
+  ];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "cf::ControlFlowDialect",
+    "math::MathDialect", "scf::SCFDialect", "sched::SchedDialect",
+    "tensor::TensorDialect"
+  ];
+}
+
 //===----------------------------------------------------------------------===//
 // From sched to loops
 //===----------------------------------------------------------------------===//

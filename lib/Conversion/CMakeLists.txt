@@ -1,5 +1,6 @@
 add_subdirectory(ExpandMath)
 add_subdirectory(LinalgToReference)
+add_subdirectory(LinalgToSched)
 add_subdirectory(LoopsToLLVM)
 add_subdirectory(LoopsToRuntime)
 add_subdirectory(Materialize)

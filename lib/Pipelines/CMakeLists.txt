@@ -7,6 +7,7 @@ add_sched_library(SchedPipelines
   SchedDialect
   SchedExpandMath
   SchedLinalgToReference
+  SchedLinalgToSched
   SchedLoopsToLLVM
   SchedLoopsToRuntime
   SchedMaterialize

@@ -47,6 +47,8 @@ public:
   /// arithmetic that a polynomial can express.
   std::optional<IndexExpr> evaluate(Operation *op,
                                     ArrayRef<IndexExpr> operands);
+  IndexExpr evaluate(AffineExpr expr, ArrayRef<IndexExpr> dims,
+                     ArrayRef<IndexExpr> symbols);
 
   /// An atom for a value that is known only to lie in `range`.
   IndexExpr makeAtom(Value value, Interval range = {});
@@ -94,8 +96,6 @@ private:
   };
 
   IndexExpr compute(Value value);
-  IndexExpr evaluate(AffineExpr expr, ArrayRef<IndexExpr> dims,
-                     ArrayRef<IndexExpr> symbols);
   IndexExpr intern(AtomInfo info);
   IndexExpr applyEqualities(const IndexExpr &expr) const;
   void assume(RequireExtentOp requirement);

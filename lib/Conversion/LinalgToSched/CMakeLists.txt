@@ -1,0 +1,22 @@
+add_sched_library(SchedLinalgToSched
+  EmitKernels.cpp
+  EmitScalars.cpp
+  Expr.cpp
+  Folds.cpp
+  Grouping.cpp
+  Importer.cpp
+  IndexSpace.cpp
+  LinalgOps.cpp
+  LinalgToSched.cpp
+  Plan.cpp
+  SelectionRule.cpp
+  Selections.cpp
+  Sharing.cpp
+  SizeChecks.cpp
+  Support.cpp
+  TensorOps.cpp
+
+  LINK
+  SchedDialect
+  SchedTransforms
+)

@@ -1,0 +1,167 @@
+//===- Plan.cpp - Stages and their axes -----------------------------------===//
+
+#include "Plan.h"
+
+using namespace mlir;
+using namespace mlir::sched;
+using namespace mlir::sched::importer;
+
+Indices Stage::getVariables(ArrayRef<unsigned> positions) const {
+  return llvm::map_to_vector(
+      positions, [&](unsigned position) { return axes[position].variable; });
+}
+
+SmallVector<Type> Stage::getElementTypes() const {
+  const Exprs &elements = !combiner                ? values
+                          : combiner->step.empty() ? combiner->merge
+                                                   : combiner->step;
+  return llvm::map_to_vector(elements, [](Expr x) { return x->type; });
+}
+
+Exprs Stage::getReads() const {
+  Exprs reads =
+      collect(llvm::to_vector(llvm::concat<const Expr>(values, inits)));
+  llvm::erase_if(reads, [](Expr x) { return x->kind != Node::Kind::Read; });
+  return reads;
+}
+
+void Stage::substitute(ExprBuilder &exprs, Substitution &substitution) {
+  for (Expr &x : llvm::concat<Expr>(values, inits))
+    x = exprs.substitute(x, substitution);
+}
+
+/// Replaces each axis of `stage` by axes with the extents that `getPieces`
+/// gives for it, outermost first.
+static void splitAxes(ExprBuilder &exprs, Stage &stage,
+                      function_ref<Indices(const Axis &)> getPieces) {
+  SmallVector<Axis> axes;
+  SmallVector<SmallVector<unsigned>> positions;
+  Indices before, after;
+  for (const Axis &axis : stage.axes) {
+    Indices extents = getPieces(axis), variables;
+    positions.emplace_back();
+    for (const IndexExpr &extent : extents) {
+      positions.back().push_back(axes.size());
+      variables.push_back(exprs.getVariable(axes.size(), extent));
+      axes.push_back({axis.loop, extent, variables.back()});
+    }
+    before.push_back(axis.variable);
+    after.push_back(IndexSpace::linearize(variables, extents));
+  }
+  for (SmallVector<unsigned> *list : {&stage.spatial, &stage.reduced})
+    for (unsigned position : std::exchange(*list, {}))
+      llvm::append_range(*list, positions[position]);
+  stage.axes = std::move(axes);
+  Substitution substitution(before, after);
+  stage.substitute(exprs, substitution);
+}
+
+/// `extent / divisor`, if that is exact and neither it nor `divisor` is 1.
+static std::optional<IndexExpr> getProperQuotient(const IndexExpr &extent,
+                                                  const IndexExpr &divisor) {
+  IndexExpr quotient;
+  if (auto part = divisor.divides({{}, extent.getConstantTerm()}))
+    quotient += *part;
+  for (const IndexExpr::Term &term : extent.getTerms())
+    if (auto part = divisor.divides(term))
+      quotient += *part;
+  if (quotient * divisor != extent || quotient == 0 || quotient == 1 ||
+      divisor == 1)
+    return std::nullopt;
+  return quotient;
+}
+
+/// An axis that a reshape has merged is only taken apart again, by divisions.
+/// As two axes it needs none, and can line up with the axes of its neighbours.
+void Plan::refine(Stage &stage) {
+  // Well below the number of loops that a stage may have, to leave room for
+  // a schedule.
+  constexpr size_t kMaxAxes = 16;
+
+  IndexExpr divided;
+  Indices pieces;
+  auto findDivision = [&](Atom atom) {
+    const IndexAlgebra::AtomInfo &info = exprs.getAtom(atom);
+    if (info.kind != IndexAlgebra::AtomInfo::Kind::FloorDiv)
+      return;
+    for (const Axis &axis : stage.axes) {
+      if (axis.variable != info.lhs)
+        continue;
+      if (auto quotient = getProperQuotient(axis.extent, info.rhs)) {
+        divided = axis.variable;
+        pieces = {*quotient, info.rhs};
+      }
+    }
+  };
+  do {
+    splitAxes(exprs, stage, [&](const Axis &axis) -> Indices {
+      if (axis.extent == 1)
+        return {};
+      return axis.variable == divided ? pieces : Indices{axis.extent};
+    });
+    pieces.clear();
+    for (Expr read : stage.getReads())
+      for (Expr position : read->operands)
+        exprs.walk(position->index, findDivision);
+  } while (!pieces.empty() && stage.axes.size() < kMaxAxes);
+}
+
+Exprs Plan::add(Stage original) {
+  Stage &stage = stages.emplace_back(original);
+  refine(stage);
+
+  Indices indices;
+  for (unsigned position : original.spatial) {
+    const Axis &whole = original.axes[position];
+    Indices extents;
+    for (const Axis &piece : stage.axes)
+      if (piece.loop == whole.loop)
+        extents.push_back(piece.extent);
+    llvm::append_range(indices, exprs.delinearize(whole.variable, extents));
+  }
+  Exprs results;
+  for (unsigned result : llvm::seq(stage.getElementTypes().size()))
+    results.push_back(exprs.read(&stage, result, indices));
+  return results;
+}
+
+Expr Plan::store(StringRef name, Location loc, ArrayRef<IndexExpr> shape,
+                 ArrayRef<IndexExpr> indices, Expr element) {
+  if (element->kind == Node::Kind::Unrounded)
+    return exprs.unrounded(
+        store(name, loc, shape, indices, exprs.widen(element)), element->type);
+  Stage stage{.name = name.str(), .loc = loc, .values = {element}};
+  for (unsigned dim : llvm::seq(shape.size())) {
+    stage.axes.push_back({dim, shape[dim], indices[dim]});
+    stage.spatial.push_back(dim);
+  }
+  return add(std::move(stage))[0];
+}
+
+/// Whether `stage` only copies a result of another stage.
+static bool isCopy(ExprBuilder &exprs, const Stage &stage) {
+  Expr read = stage.values[0];
+  return read->stage && read->operands.size() == stage.axes.size() &&
+         llvm::all_of(llvm::seq(stage.axes.size()), [&](unsigned dim) {
+           return read->operands[dim]->index == stage.axes[dim].variable &&
+                  exprs.rebuild(read->stage->getSize(dim)) ==
+                      exprs.rebuild(stage.getSize(dim));
+         });
+}
+
+Output Plan::addOutput(Location loc, ArrayRef<IndexExpr> shape,
+                       ArrayRef<IndexExpr> indices, Expr element) {
+  Stage *stage = store("out", loc, shape, indices, exprs.round(element))->stage;
+  Output output{stage, 0, SmallVector<unsigned>(shape.size())};
+  for (const Axis &axis : stage->axes)
+    ++output.spans[axis.loop];
+
+  Expr source = stage->values[0];
+  if (isCopy(exprs, *stage) && llvm::none_of(outputs, [&](const Output &other) {
+        return other.stage == source->stage && other.result == source->number;
+      })) {
+    output.stage = source->stage;
+    output.result = source->number;
+  }
+  return outputs.emplace_back(std::move(output));
+}
