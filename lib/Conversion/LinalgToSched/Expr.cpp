@@ -3,6 +3,7 @@
 #include "Expr.h"
 
 #include "Plan.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -275,17 +276,22 @@ Expr ExprBuilder::widen(Expr x) {
     return x->operands[0];
   if (!isNarrowFloat(x->type))
     return x;
-  // The count that divides a sum overflows f16 as soon as the sum does.
-  Type f32 = Float32Type::get(context);
-  if (x->is<arith::SIToFPOp, arith::UIToFPOp>())
-    return create(x->name->getStringRef(), f32, x->operands);
-  return create(arith::ExtFOp::getOperationName(), f32, x);
+  return create(arith::ExtFOp::getOperationName(), Float32Type::get(context),
+                x);
 }
 
 Expr ExprBuilder::round(Expr x) {
   if (x->kind != Kind::Unrounded)
     return x;
   return create(arith::TruncFOp::getOperationName(), x->type, x->operands);
+}
+
+/// Whether `x` only picks among its operands, or is a step of a sum or product.
+static bool passesOnUnrounded(Expr x) {
+  return x->is<arith::SelectOp, arith::MaximumFOp, arith::MinimumFOp,
+               arith::MaxNumFOp, arith::MinNumFOp, arith::NegFOp,
+               math::AbsFOp>() ||
+         (x->is<arith::AddFOp, arith::MulFOp>() && !x->arguments.empty());
 }
 
 Expr ExprBuilder::buildUnrounded(Node node) {
@@ -299,7 +305,10 @@ Expr ExprBuilder::buildUnrounded(Node node) {
   if (needsRounding || !isNarrowFloat(type))
     return build(std::move(node));
   node.type = Float32Type::get(context);
-  return unrounded(build(std::move(node)), type);
+  bool onlyPicks = node.kind != Kind::Op;
+  Expr wide = build(std::move(node));
+  return onlyPicks || passesOnUnrounded(wide) ? unrounded(wide, type)
+                                              : round(unrounded(wide, type));
 }
 
 //===----------------------------------------------------------------------===//

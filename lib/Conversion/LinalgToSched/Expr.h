@@ -132,7 +132,7 @@ public:
             ArrayRef<Expr> first, ArrayRef<Expr> next, unsigned number);
 
   /// `wide`, an f32, standing in for a value of the type `narrow`. Ops on it
-  /// compute in f32 and leave their results unrounded in turn.
+  /// compute in f32, and then round if they would have.
   Expr unrounded(Expr wide, Type narrow);
   /// `x` as an f32 if it is an f16 or a bf16.
   Expr widen(Expr x);
