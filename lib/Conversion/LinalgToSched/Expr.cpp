@@ -323,38 +323,48 @@ static bool isWide(Expr x) {
   return x->type.isIndex() || x->type.isInteger(64);
 }
 
+std::optional<IndexExpr> ExprBuilder::resolveSelect(Expr x) {
+  using arith::CmpIPredicate;
+  Expr condition = x->operands[0];
+  if (!isWide(x) || !condition->is<arith::CmpIOp>() ||
+      !isWide(condition->operands[0]))
+    return std::nullopt;
+  IndexExpr lhs = toIndex(condition->operands[0]);
+  IndexExpr rhs = toIndex(condition->operands[1]);
+  IndexExpr ifTrue = toIndex(x->operands[1]);
+  IndexExpr ifFalse = toIndex(x->operands[2]);
+
+  auto predicate = condition->getPredicate<CmpIPredicate>();
+  if (predicate >= CmpIPredicate::ult &&
+      !(isNonNegative(lhs) && isNonNegative(rhs)))
+    return std::nullopt;
+  // `n == 1 ? 0 : i` broadcasts, and is `i` if that is below `n` anyway.
+  if (predicate == CmpIPredicate::eq &&
+      isInBounds(ifFalse - ifTrue, lhs - rhs + 1))
+    return ifFalse;
+
+  // The outcomes of the comparison for each order that the sides may be in.
+  SmallVector<bool, 3> outcomes;
+  auto addUnless = [&](bool isImpossible, uint64_t left, uint64_t right) {
+    if (!isImpossible)
+      outcomes.push_back(
+          arith::applyCmpPredicate(predicate, APInt(8, left), APInt(8, right)));
+  };
+  addUnless(isNonNegative(lhs - rhs), 0, 1);
+  addUnless(isNonNegative(rhs - lhs), 1, 0);
+  addUnless(isNonNegative(lhs - rhs - 1) || isNonNegative(rhs - lhs - 1), 0, 0);
+  if (outcomes.empty() || !llvm::all_equal(outcomes))
+    return std::nullopt;
+  return outcomes[0] ? ifTrue : ifFalse;
+}
+
 std::optional<IndexExpr> ExprBuilder::computeIndex(Expr x) {
   if (x->kind == Kind::Host)
     return get(x->value);
   if (TypedAttr value = x->getConstant())
     return cast<IntegerAttr>(value).getInt();
-
-  if (x->is<arith::SelectOp>()) {
-    Expr condition = x->operands[0];
-    if (!condition->is<arith::CmpIOp>() || !isWide(condition->operands[0]))
-      return std::nullopt;
-    IndexExpr difference =
-        toIndex(condition->operands[0]) - toIndex(condition->operands[1]);
-    IndexExpr ifTrue = toIndex(x->operands[1]);
-    IndexExpr ifFalse = toIndex(x->operands[2]);
-    auto predicate = condition->getPredicate<arith::CmpIPredicate>();
-    if (predicate == arith::CmpIPredicate::ne ||
-        predicate == arith::CmpIPredicate::sge) {
-      predicate = arith::invertPredicate(predicate);
-      std::swap(ifTrue, ifFalse);
-    }
-    // `i < 0 ? i + n : i` wraps a negative index.
-    if (predicate == arith::CmpIPredicate::slt && isNonNegative(difference))
-      return ifFalse;
-    // `n == 1 ? 0 : i` broadcasts, and is `i` if that is below `n` anyway.
-    if (predicate == arith::CmpIPredicate::eq &&
-        isInBounds(ifFalse - ifTrue, difference + 1))
-      return ifFalse;
-    if (predicate == arith::CmpIPredicate::eq && difference.asConstant())
-      return difference == 0 ? ifTrue : ifFalse;
-    return std::nullopt;
-  }
-
+  if (x->is<arith::SelectOp>())
+    return resolveSelect(x);
   if (!x->origin || !llvm::all_of(x->operands, isWide))
     return std::nullopt;
   std::optional<IndexExpr> result = evaluate(

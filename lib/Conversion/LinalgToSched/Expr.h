@@ -73,6 +73,7 @@ struct Node {
   bool is() const {
     return name && ((name->getTypeID() == TypeID::get<OpTys>()) || ...);
   }
+  bool isChoice() const { return kind == Kind::If || is<arith::SelectOp>(); }
   /// The value of an `arith.constant`, or null.
   TypedAttr getConstant() const;
   /// The predicate of an `arith.cmpi` or `arith.cmpf`.
@@ -141,6 +142,8 @@ public:
 
   /// The polynomial of `x`, in which what is no index arithmetic is an unknown.
   IndexExpr toIndex(Expr x);
+  /// The index that the `arith.select` `x` gives, if its condition is known.
+  std::optional<IndexExpr> resolveSelect(Expr x);
   /// The expression that `atom` stands for if it is an unknown, or null.
   Expr getUnknown(Atom atom) const { return unknowns.lookup(atom); }
 

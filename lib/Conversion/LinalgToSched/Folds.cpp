@@ -53,8 +53,8 @@ TypedAttr importer::getIdentity(StringRef opName, Type type) {
 
 /// The op that `next` applies to its accumulator, going by one path to it.
 static const Monoid *guessMonoid(Expr next) {
-  while (next->is<arith::SelectOp>())
-    next = next->operands[next->operands[1]->kind == Node::Kind::Op &&
+  while (next->isChoice())
+    next = next->operands[next->operands[1]->kind != Node::Kind::Argument &&
                                   !next->operands[1]->arguments.empty()
                               ? 1
                               : 2];
@@ -69,11 +69,13 @@ static Expr findContribution(ExprBuilder &exprs, const Monoid &monoid,
   DenseMap<Expr, Expr> contributions = {{accumulator, identity}};
   for (Expr x : collect(next)) {
     ArrayRef<Expr> operands = x->operands;
-    if (x->is<arith::SelectOp>() && operands[0]->arguments.empty()) {
+    if (x->isChoice() && operands[0]->arguments.empty()) {
       Expr ifTrue = contributions.lookup(operands[1]);
       Expr ifFalse = contributions.lookup(operands[2]);
       if (ifTrue && ifFalse)
-        contributions[x] = exprs.select(operands[0], ifTrue, ifFalse);
+        contributions[x] = x->kind == Node::Kind::If
+                               ? exprs.branch(operands[0], ifTrue, ifFalse)
+                               : exprs.select(operands[0], ifTrue, ifFalse);
     } else if (x->name && x->name->getStringRef() == monoid.opName) {
       for (unsigned side : {0, 1}) {
         Expr earlier = contributions.lookup(operands[side]);

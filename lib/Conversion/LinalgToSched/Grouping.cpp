@@ -215,18 +215,10 @@ SmallVector<Kernel> Grouper::takeKernels() {
 }
 
 SmallVector<Kernel> Plan::group() {
-  DenseSet<Stage *> live;
-  for (const Output &output : outputs)
-    live.insert(output.stage);
-  for (Stage &stage : llvm::reverse(stages))
-    if (live.contains(&stage))
-      for (Expr read : stage.getReads())
-        live.insert(read->stage);
-
+  mergeNestedReductions();
   Grouper grouper(exprs);
-  for (Stage &stage : stages)
-    if (live.contains(&stage))
-      grouper.place(stage);
+  for (Stage *stage : getLiveStages())
+    grouper.place(*stage);
   SmallVector<Kernel> kernels = grouper.takeKernels();
   for (Kernel &kernel : kernels)
     shareExpressions(kernel);

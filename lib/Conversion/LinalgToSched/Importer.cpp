@@ -55,10 +55,14 @@ Expr Importer::getScalar(Value value, unsigned depth) {
       !(isa<FloatType>(value.getType()) ||
         isa<arith::CmpIOp, arith::IndexCastOp>(op)))
     return exprs.host(value);
-  Exprs operands;
-  for (Value operand : op->getOperands())
-    operands.push_back(getScalar(operand, depth + 1));
-  return exprs.apply(op, operands, cast<OpResult>(value).getResultNumber());
+  return exprs.apply(op, getOperands(op, depth + 1),
+                     cast<OpResult>(value).getResultNumber());
+}
+
+Exprs Importer::getOperands(Operation *op, unsigned depth) {
+  return llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    return getScalar(operand, depth);
+  });
 }
 
 Expr Importer::getElement(Value tensor, ArrayRef<IndexExpr> indices) {
@@ -103,11 +107,8 @@ void Importer::evaluate(Operation *op, ArrayRef<IndexExpr> loops) {
   } else if (op->hasTrait<OpTrait::ConstantLike>()) {
     results = {getScalar(op->getResult(0))};
   } else {
-    Exprs operands;
-    for (Value operand : op->getOperands())
-      operands.push_back(getScalar(operand));
     for (unsigned result : llvm::seq(op->getNumResults()))
-      results.push_back(exprs.apply(op, operands, result));
+      results.push_back(exprs.apply(op, getOperands(op), result));
   }
   for (auto [value, result] : llvm::zip_equal(op->getResults(), results))
     scalars[value] = result;
@@ -119,8 +120,7 @@ Exprs Importer::evaluate(Block &block, ArrayRef<Expr> arguments,
     scalars[value] = argument;
   for (Operation &op : block.without_terminator())
     evaluate(&op, loops);
-  return llvm::map_to_vector(block.getTerminator()->getOperands(),
-                             [&](Value value) { return getScalar(value); });
+  return getOperands(block.getTerminator());
 }
 
 void Importer::define(Value result, Indices shape, ElementFn getElementAt) {
@@ -192,6 +192,11 @@ void Importer::observe(Operation *op) {
   if (isa<tensor::DimOp, arith::ConstantOp>(op) &&
       isa<IndexType, IntegerType, FloatType>(op->getResult(0).getType()))
     emitter.reuse(getScalar(op->getResult(0)), op->getResult(0));
+
+  // Front ends test sizes for being negative, as in `view(-1)`.
+  if (isa<arith::SelectOp>(op) && isScalarArithmetic(op))
+    if (auto size = exprs.resolveSelect(exprs.apply(op, getOperands(op))))
+      exprs.assumeEqual(getSize(op->getResult(0)), *size);
 
   auto check = dyn_cast<cf::AssertOp>(op);
   auto compare =

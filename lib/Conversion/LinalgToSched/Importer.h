@@ -70,6 +70,7 @@ private:
   /// The polynomial of an index, which may depend on data.
   IndexExpr getIndex(OpFoldResult index);
   Expr getScalar(Value value, unsigned depth = 0);
+  Exprs getOperands(Operation *op, unsigned depth = 0);
   Expr getElement(Value tensor, ArrayRef<IndexExpr> indices);
   /// The element, or zero if `indices` are out of bounds.
   Expr getElementOrZero(Value tensor, ArrayRef<IndexExpr> indices);

@@ -165,3 +165,79 @@ Output Plan::addOutput(Location loc, ArrayRef<IndexExpr> shape,
   }
   return outputs.emplace_back(std::move(output));
 }
+
+SmallVector<Stage *> Plan::getLiveStages() {
+  DenseSet<Stage *> needed;
+  for (const Output &output : outputs)
+    needed.insert(output.stage);
+  SmallVector<Stage *> live;
+  for (Stage &stage : llvm::reverse(stages)) {
+    if (!needed.contains(&stage))
+      continue;
+    live.push_back(&stage);
+    for (Expr read : stage.getReads())
+      needed.insert(read->stage);
+  }
+  return llvm::to_vector(llvm::reverse(live));
+}
+
+/// Whether `outer` folds the results of `inner` in the same way that `inner`
+/// does, and would give the same without `inner`'s init.
+static bool continues(const Stage &outer, const Stage &inner) {
+  if (!outer.combiner || !outer.combiner->step.empty() ||
+      outer.combiner != inner.combiner)
+    return false;
+  Expr init = inner.inits[0];
+  if (init->getConstant() == inner.combiner->identity[0])
+    return true;
+  if (!init->getConstant() || init != outer.inits[0])
+    return false;
+  // An init that both have may be applied again, if that changes nothing.
+  auto number = dyn_cast<FloatAttr>(init->getConstant());
+  StringRef name = inner.combiner->name;
+  return name == "add" ? number && number.getValue().isZero()
+                       : name != "mul" && name != "xor";
+}
+
+/// TOSA, and torch-mlir's `amax`, reduce one axis at a time. As one reduction,
+/// they need no tensor in between and can share a kernel with their readers.
+void Plan::mergeNestedReductions() {
+  SmallVector<Stage *> live = getLiveStages();
+  DenseMap<Stage *, unsigned> numUses;
+  for (const Output &output : outputs)
+    ++numUses[output.stage];
+  for (Stage *stage : live)
+    for (Expr read : stage->getReads())
+      ++numUses[read->stage];
+
+  for (Stage *outer : live) {
+    Expr read = outer->values.empty() ? nullptr : outer->values[0];
+    Stage *inner = read ? read->stage : nullptr;
+    if (!inner || numUses[inner] != 1 || !continues(*outer, *inner) ||
+        outer->axes.size() != inner->spatial.size())
+      continue;
+    // The axis of `inner` that each axis of `outer` runs over.
+    SmallVector<unsigned> targets;
+    for (const Axis &axis : outer->axes)
+      for (auto [dim, index] : llvm::enumerate(read->operands))
+        if (index->index == axis.variable &&
+            exprs.rebuild(axis.extent) == exprs.rebuild(inner->getSize(dim))) {
+          targets.push_back(inner->spatial[dim]);
+          break;
+        }
+    if (targets.size() != outer->axes.size())
+      continue;
+
+    Substitution renaming(outer->getVariables(llvm::to_vector(
+                              llvm::seq<unsigned>(targets.size()))),
+                          inner->getVariables(targets));
+    outer->inits = {exprs.substitute(outer->inits[0], renaming)};
+    outer->values = inner->values;
+    outer->axes = inner->axes;
+    for (unsigned &axis :
+         llvm::concat<unsigned>(outer->spatial, outer->reduced))
+      axis = targets[axis];
+    outer->reduced.append(inner->reduced);
+    llvm::sort(outer->reduced);
+  }
+}

@@ -81,6 +81,9 @@ public:
 
 private:
   void refine(Stage &stage);
+  /// The stages that the outputs need, in order.
+  SmallVector<Stage *> getLiveStages();
+  void mergeNestedReductions();
   /// Makes stages of the expressions that `kernel` should not recompute.
   void shareExpressions(Kernel &kernel);
 

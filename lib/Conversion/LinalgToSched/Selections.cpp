@@ -51,7 +51,7 @@ private:
   }
   Expr beats(Expr challenger, Expr holder, bool onTie);
   Combiner getCombiner();
-  bool isPosition(Expr payload);
+  std::optional<int64_t> matchPosition(Expr payload);
   Expr getConditionToRedo(Expr best);
   Expr finish(unsigned state, Expr best, Expr position);
 
@@ -110,20 +110,21 @@ Combiner SelectionPlanner::getCombiner() {
           .step = choose(beats(b, a, rule.keepsLast))};
 }
 
-/// Whether `payload` is the position along the reduced axes. An integer type
-/// is taken to be wide enough for a dynamic extent if it has 32 bits.
-bool SelectionPlanner::isPosition(Expr payload) {
-  int64_t count =
-      IndexSpace::getProduct(extents).asConstant().value_or(INT32_MAX);
+/// If `payload` is the position along the reduced axes, the last position that
+/// its types can hold.
+std::optional<int64_t> SelectionPlanner::matchPosition(Expr payload) {
+  int64_t last = INT64_MAX;
   while (payload->is<arith::IndexCastOp, arith::IndexCastUIOp, arith::TruncIOp,
                      arith::ExtSIOp, arith::ExtUIOp>()) {
-    if (payload->type.isInteger() &&
-        !llvm::isIntN(payload->type.getIntOrFloatBitWidth(), count - 1))
-      return false;
+    if (payload->type.isInteger() && payload->type.getIntOrFloatBitWidth() < 64)
+      last =
+          std::min(last, llvm::maxIntN(payload->type.getIntOrFloatBitWidth()));
     payload = payload->operands[0];
   }
-  return payload->type.isIndex() &&
-         exprs.toIndex(payload) == IndexSpace::linearize(variables, extents);
+  if (!payload->type.isIndex() ||
+      exprs.toIndex(payload) != IndexSpace::linearize(variables, extents))
+    return std::nullopt;
+  return last;
 }
 
 /// When the winner does not settle the result, or null if it always does.
@@ -131,8 +132,19 @@ Expr SelectionPlanner::getConditionToRedo(Expr best) {
   Exprs conditions;
   if (rule.nans == NaNs::InOrder)
     conditions.push_back(exprs.isNaN(best));
-  if (!rule.keepsNaNState)
-    conditions.push_back(exprs.isNaN(reduction.first[rule.valueState]));
+  Expr first = reduction.first[rule.valueState];
+  auto known = dyn_cast_if_present<FloatAttr>(first->getConstant());
+  if (!rule.keepsNaNState && (!known || known.getValue().isNaN()))
+    conditions.push_back(exprs.isNaN(first));
+
+  // Payloads that wrap around no longer order ties as positions do.
+  if (rule.comparesPayloads) {
+    IndexExpr last = IndexSpace::getProduct(extents) - 1;
+    int64_t limit = *matchPosition(rule.payload);
+    if (exprs.getRange(last).max > limit)
+      conditions.push_back(exprs.compare(CmpIPredicate::sgt, exprs.index(last),
+                                         exprs.index(limit)));
+  }
 
   // A contribution that equals the identity may leave no position, which
   // matters if it would win a tie with the init.
@@ -188,7 +200,7 @@ Expr SelectionPlanner::finish(unsigned state, Expr best, Expr position) {
 }
 
 Exprs SelectionPlanner::planWithPosition() {
-  if (rule.comparesPayloads && !isPosition(rule.payload))
+  if (rule.comparesPayloads && !matchPosition(rule.payload))
     return {};
   Stage stage = nest;
   stage.combiner = getCombiner();

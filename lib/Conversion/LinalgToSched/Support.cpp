@@ -74,7 +74,8 @@ static bool hasSupportedBody(Operation *parent) {
 
 /// Whether the results of `op` can be computed element by element: each loop
 /// indexes at most one dimension of a result, results that depend on each other
-/// have the same loops, and no address depends on an accumulator.
+/// have the same loops, and no address, nor any branch that may trap, depends
+/// on an accumulator.
 static bool hasIndependentElements(linalg::LinalgOp op) {
   SmallVector<llvm::SmallBitVector> loopsOf;
   DenseMap<Value, uint64_t> accumulatorsIn;
@@ -101,8 +102,10 @@ static bool hasIndependentElements(linalg::LinalgOp op) {
     });
     for (Value result : nested->getResults())
       accumulatorsIn[result] = used;
-    return used && isa<tensor::ExtractOp>(nested) ? WalkResult::interrupt()
-                                                  : WalkResult::advance();
+    bool needsOwnCondition = isa<scf::IfOp>(nested) && !isSpeculatable(nested);
+    return used && (isa<tensor::ExtractOp>(nested) || needsOwnCondition)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
   });
   for (auto [loops, value] :
        llvm::zip(loopsOf, op.getBlock()->getTerminator()->getOperands()))

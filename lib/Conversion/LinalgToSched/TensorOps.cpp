@@ -77,8 +77,14 @@ void Importer::importOp(tensor::ReshapeOp op) {
                       IndexSpace::getProduct(shape),
                       "the number of elements of its source");
   define(op, shape, [&](Position position) {
-    IndexExpr offset = IndexSpace::linearize(position, shape);
-    return getElement(op.getSource(), exprs.delinearize(offset, sourceShape));
+    // Leading dimensions that stay need no division, even of unrelated sizes.
+    size_t kept = llvm::mismatch(shape, sourceShape).first - shape.begin();
+    Indices source(position.take_front(kept));
+    source.append(exprs.delinearize(
+        IndexSpace::linearize(position.drop_front(kept),
+                              ArrayRef(shape).drop_front(kept)),
+        ArrayRef(sourceShape).drop_front(kept)));
+    return getElement(op.getSource(), source);
   });
 }
 
