@@ -25,6 +25,7 @@ void sched::buildFrontPipeline(OpPassManager &pm,
   // The inliner would canonicalize by default, which dissolves serial launches.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createCSEPass());
+  pm.addPass(createConvertLinalgToSched({options.strict}));
   pm.addPass(
       createAutoSchedule({options.target, options.explain, options.choices}));
   buildMaterializePipeline(pm, options.target);
