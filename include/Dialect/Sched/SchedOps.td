@@ -346,7 +346,10 @@ def Sched_ReadOp : Sched_Op<"read", [
 
 def Sched_GuardOp : Sched_Op<"guard", [
     RecursiveMemoryEffects, SingleBlock, NoRegionArguments,
-    SameVariadicOperandSize, AllTypesMatch<["otherwise", "result"]>]> {
+    SameVariadicOperandSize,
+    // AllTypesMatch would infer the result from a fixed operand position.
+    TypesMatchWith<"`otherwise` has the type of the result", "result",
+                   "otherwise", "$_self">]> {
   let summary = "A value inside a box, and another outside it";
   let description = [{
     Yields the body's value when `0 <= index < bound` for each pair, and

@@ -13,7 +13,8 @@ static Value addSymbol(Block &symbols, MLIRContext *context) {
 }
 
 IndexExpr IndexSpace::makeVariable(const IndexExpr &extent) {
-  int64_t last = std::max<int64_t>(getRange(extent).max - 1, 0);
+  // With one value it would be a constant, and an empty axis would vanish.
+  int64_t last = std::max<int64_t>(getRange(extent).max - 1, 1);
   IndexExpr variable = makeAtom(addSymbol(symbols, context), {0, last});
   extents[*variable.asAtom()] = extent;
   return variable;
