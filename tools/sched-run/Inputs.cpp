@@ -5,6 +5,7 @@
 #include "Tensors.h"
 
 #include <algorithm>
+#include <charconv>
 
 namespace mlir::sched::runtime {
 
@@ -49,6 +50,35 @@ static uint64_t getIndexLimit(const std::vector<Array> &inputs,
   return limit;
 }
 
+template <typename Number>
+static Number parseValue(std::string_view text, const char *kind) {
+  Number value{};
+  auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end())
+    fail("expected ", kind, " in --values, but found '", text, "'");
+  return value;
+}
+
+static void drawFrom(const std::vector<WeightedValue> &values, Array &input,
+                     Random &random) {
+  Array choices(input.element, {static_cast<int64_t>(values.size())});
+  std::vector<int64_t> ends;
+  for (const auto &[text, weight] : values) {
+    if (input.isFloat())
+      choices.setFloat(ends.size(), parseValue<double>(text, "a number"));
+    else if (input.element.code == SCHED_DLPACK_BOOL)
+      choices.setBits(ends.size(), parseValue<int>(text, "0 or 1") != 0);
+    else
+      choices.setBits(ends.size(), parseValue<int64_t>(text, "an integer"));
+    ends.push_back(multiplyAdd(weight, 1, ends.empty() ? 0 : ends.back()));
+  }
+  for (size_t i = 0, size = input.size(); i < size; ++i) {
+    auto draw = static_cast<int64_t>(random.nextBits() % ends.back());
+    auto choice = std::ranges::upper_bound(ends, draw) - ends.begin();
+    input.setBits(i, choices.getBits(choice));
+  }
+}
+
 std::vector<Array> makeInputs(const Entry &entry, const Options &options) {
   if (options.inputs.size() > entry.countInputs())
     fail("'", entry.function->name, "' takes ",
@@ -59,8 +89,17 @@ std::vector<Array> makeInputs(const Entry &entry, const Options &options) {
     inputs.push_back(readNpy(path));
   addMissing(entry, options.shapes, inputs);
 
+  if (options.values.size() > inputs.size() - options.inputs.size())
+    fail("too many --values options for the random inputs of '",
+         entry.function->name, "', which is ", entry.getSignature());
+
   Random random(options.seed);
+  auto values = options.values.begin();
   for (Array &input : std::span(inputs).subspan(options.inputs.size())) {
+    if (values != options.values.end() && !(values++)->empty()) {
+      drawFrom(values[-1], input, random);
+      continue;
+    }
     uint64_t limit = input.element.code == SCHED_DLPACK_BOOL
                          ? 2
                          : getIndexLimit(inputs, input);

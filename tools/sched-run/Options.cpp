@@ -14,6 +14,7 @@ constexpr std::string_view kCompilerFlags[] = {"--strict", "--explain",
 
 const char *Options::getUsage() {
   return R"(usage: sched-run IN.mlir|LIBRARY.so [options]
+       sched-run --batch=FILE
 
 Runs one function, compiling it first if it is given as IR.
 
@@ -22,6 +23,7 @@ Runs one function, compiling it first if it is given as IR.
   --input=FILE.npy  the next input; those not given are random
   --output=FILE.npy where to write the next result
   --shape=4x33      the shape of the next random input with dynamic sizes
+  --values=1:9,nan  what the next random input holds, with optional weights
   --seed=N          the seed of the random inputs (default: 0)
   --pad-rows=N      leave N elements after each row of every input
   --offset=N        start every input N elements past an aligned address
@@ -29,6 +31,7 @@ Runs one function, compiling it first if it is given as IR.
   --benchmark       time the function and print one line of JSON
   --strict          compile with the numerics of plain loops
   --explain         have the compiler explain its schedule
+  --batch=FILE      run each line as a command line, until one fails
 )";
 }
 
@@ -41,20 +44,42 @@ static int64_t parseCount(std::string_view text, std::string_view argument) {
   return count;
 }
 
-static Shape parseShape(std::string_view text, std::string_view argument) {
-  Shape shape;
+static std::vector<std::string_view> split(std::string_view text,
+                                           char separator) {
+  std::vector<std::string_view> parts;
   for (size_t start = 0; !text.empty() && start <= text.size();) {
-    size_t end = std::min(text.find('x', start), text.size());
-    shape.push_back(parseCount(text.substr(start, end - start), argument));
+    size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
     start = end + 1;
   }
+  return parts;
+}
+
+static Shape parseShape(std::string_view text, std::string_view argument) {
+  Shape shape;
+  for (std::string_view size : split(text, 'x'))
+    shape.push_back(parseCount(size, argument));
   return shape;
 }
 
-Options Options::parse(std::span<char *> arguments) {
+static std::vector<WeightedValue> parseValues(std::string_view text,
+                                              std::string_view argument) {
+  std::vector<WeightedValue> values;
+  for (std::string_view item : split(text, ',')) {
+    size_t colon = item.find(':');
+    int64_t weight = colon == std::string::npos
+                         ? 1
+                         : parseCount(item.substr(colon + 1), argument);
+    if (weight > 0)
+      values.push_back({std::string(item.substr(0, colon)), weight});
+  }
+  return values;
+}
+
+Options Options::parse(std::span<const std::string> arguments) {
   Options options;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    std::string argument = arguments[i];
+    const std::string &argument = arguments[i];
     size_t equals = argument.find('=');
     std::string flag = argument.substr(0, equals);
     auto takeValue = [&]() -> std::string {
@@ -82,6 +107,10 @@ Options Options::parse(std::span<char *> arguments) {
       options.outputs.push_back(takeValue());
     } else if (flag == "--shape") {
       options.shapes.push_back(parseShape(takeValue(), argument));
+    } else if (flag == "--values") {
+      options.values.push_back(parseValues(takeValue(), argument));
+    } else if (flag == "--batch") {
+      options.batch = takeValue();
     } else if (flag == "--seed") {
       options.seed = parseCount(takeValue(), argument);
     } else if (flag == "--pad-rows") {
@@ -100,7 +129,9 @@ Options Options::parse(std::span<char *> arguments) {
       fail("unknown option '", argument, "'; see --help");
     }
   }
-  if (options.program.empty() && !options.help)
+  if (options.batch && !options.program.empty())
+    fail("with --batch, name each program on a line of the file");
+  if (options.program.empty() && !options.batch && !options.help)
     fail("expected a file of IR or a library to run; see --help");
   return options;
 }

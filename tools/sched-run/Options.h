@@ -18,18 +18,27 @@ struct Placement {
   int64_t offset = 0;
 };
 
+/// A value that random elements take, and how often compared with the others.
+struct WeightedValue {
+  std::string text;
+  int64_t weight;
+};
+
 struct Options {
-  static Options parse(std::span<char *> arguments);
+  static Options parse(std::span<const std::string> arguments);
   static const char *getUsage();
 
   bool help = false;
   /// IR or a library; "-" is standard input.
   std::string program;
+  /// A file of command lines, to run in place of a program.
+  std::optional<std::string> batch;
   std::optional<std::string> target;
   std::optional<std::string> entry;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<Shape> shapes;
+  std::vector<std::vector<WeightedValue>> values;
   int64_t seed = 0;
   Placement placement;
   bool check = false;

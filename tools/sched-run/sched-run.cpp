@@ -8,7 +8,12 @@
 #include "Tensors.h"
 
 #include <csignal>
+#include <cstring>
+#include <fstream>
+#include <iomanip>
 #include <iostream>
+#include <map>
+#include <sstream>
 #include <unistd.h>
 
 using namespace mlir::sched::runtime;
@@ -42,14 +47,20 @@ static void printResults(const Entry &entry,
   }
 }
 
-static void run(const Options &options) {
+/// By target. Opening a GPU takes far longer than a small run, so a batch
+/// shares them.
+using Devices = std::map<std::string, std::unique_ptr<Device>>;
+
+static void run(const Options &options, Devices &devices) {
   auto [entry, reference] = Program::load(options);
   if (!options.outputs.empty() &&
       options.outputs.size() != entry.countResults())
     fail("'", entry.function->name, "' has ",
          countOf(entry.countResults(), "result"), ", but was given ",
          countOf(options.outputs.size(), "output"));
-  std::unique_ptr<Device> device = Device::open(entry.function->target);
+  std::unique_ptr<Device> &device = devices[entry.function->target];
+  if (!device)
+    device = Device::open(entry.function->target);
   std::vector<Array> inputs = makeInputs(entry, options);
 
   reportFaults();
@@ -66,15 +77,38 @@ static void run(const Options &options) {
   writeOutputs(options.outputs, results);
   if (options.outputs.empty() && !options.check && !options.benchmark)
     printResults(entry, results);
-  std::cout << (options.check ? "check passed\n" : "") << figures;
+  std::cout << (options.check ? "check passed\n" : "") << figures << std::flush;
+}
+
+static void runBatch(const std::string &path, Devices &devices) {
+  std::ifstream file(path);
+  if (!file)
+    fail("cannot read '", path, "': ", std::strerror(errno));
+  size_t number = 1;
+  for (std::string line; std::getline(file, line); ++number) {
+    std::vector<std::string> arguments;
+    std::istringstream words(line);
+    for (std::string word; words >> std::quoted(word);)
+      arguments.push_back(word);
+    try {
+      if (!arguments.empty())
+        run(Options::parse(arguments), devices);
+    } catch (const std::runtime_error &error) {
+      fail(path, ":", number, ": ", error.what());
+    }
+  }
 }
 
 int main(int argc, char **argv) try {
-  Options options = Options::parse({argv + 1, argv + argc});
+  Options options =
+      Options::parse(std::vector<std::string>(argv + 1, argv + argc));
+  Devices devices;
   if (options.help)
     std::cout << Options::getUsage();
+  else if (options.batch)
+    runBatch(*options.batch, devices);
   else
-    run(options);
+    run(options, devices);
   return EXIT_SUCCESS;
 } catch (const std::bad_alloc &) {
   std::cerr << "error: out of memory\n";

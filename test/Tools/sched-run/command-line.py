@@ -1,6 +1,7 @@
 # RUN: env PYTHONPATH=%S/Inputs %python -B %s %libraries %t | FileCheck %s
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -63,3 +64,17 @@ print(run("negate", "--check"))
 print(run("negate", "--strict"))
 # CHECK-NEXT: error: unknown option '--fast'; see --help
 print(run("negate", "--fast"))
+
+# CHECK-NEXT: result 0: 2xf32 [6, 6]
+print(run("sum_rows", "--shape=2x4", "--values=1.5,nan:0"))
+# CHECK-NEXT: error: expected a number in --values, but found 'one'
+print(run("sum_rows", "--shape=2x4", "--values=one"))
+# CHECK-NEXT: error: too many --values options
+print(run("sum_rows", "--shape=2x4", "--values=1", "--values=2"))
+
+# A batch stops at its first error.
+lines = (f'"{libraries}/cpu.so" --entry=sum_rows --shape=1x2 --values={v}\n' for v in "12x3")
+Path("batch").write_text("".join(lines))
+batch = subprocess.run(["sched-run", "--batch=batch"], capture_output=True, text=True)
+assert batch.returncode == 1 and batch.stdout == "result 0: 1xf32 [2]\nresult 0: 1xf32 [4]\n"
+assert batch.stderr.startswith("error: batch:3: expected a number")
