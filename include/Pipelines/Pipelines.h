@@ -23,6 +23,8 @@ struct PipelineOptions {
   bool explain = false;
   /// Values for the default scheduler's choices, such as `threads=128`.
   SmallVector<std::string> choices = {};
+  /// What `parseRecipe` reads, or empty for the default scheduler.
+  std::string recipe = {};
 };
 
 /// Turns scheduled kernels into materialized IR.

@@ -18,7 +18,9 @@ def AutoSchedule : Pass<"sched-auto-schedule"> {
     Option<"explain", "explain", "bool", "false",
            "Say in a remark what was decided for each variant, and why">,
     ListOption<"choices", "choices", "std::string",
-               "Values for the scheduler's choices, such as threads=128">
+               "Values for the scheduler's choices, such as threads=128">,
+    Option<"recipe", "recipe", "std::string", "",
+           "A published schedule to use instead, such as x86:rule=released">
   ];
   let dependentDialects = ["SchedDialect"];
 }

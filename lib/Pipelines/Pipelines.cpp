@@ -26,8 +26,8 @@ void sched::buildFrontPipeline(OpPassManager &pm,
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createCSEPass());
   pm.addPass(createConvertLinalgToSched({options.strict}));
-  pm.addPass(
-      createAutoSchedule({options.target, options.explain, options.choices}));
+  pm.addPass(createAutoSchedule(
+      {options.target, options.explain, options.choices, options.recipe}));
   buildMaterializePipeline(pm, options.target);
 }
 
@@ -60,6 +60,8 @@ struct CommandLineOptions : PassPipelineOptions<CommandLineOptions> {
                       llvm::cl::desc("Compute exactly what plain loops would")};
   Option<bool> explain{*this, "explain",
                        llvm::cl::desc("Report each scheduling decision")};
+  Option<std::string> recipe{*this, "recipe",
+                             llvm::cl::desc("A published schedule to use")};
 };
 
 struct GPUOptions : PassPipelineOptions<GPUOptions> {
@@ -88,6 +90,9 @@ void sched::registerPipelines() {
   PassPipelineRegistration<CommandLineOptions>(
       "sched-pipeline", "Compile linalg on tensors to the LLVM dialect",
       [](OpPassManager &pm, const CommandLineOptions &options) {
-        buildPipeline(pm, {options.target, options.strict, options.explain});
+        buildPipeline(pm, {.target = options.target,
+                           .strict = options.strict,
+                           .explain = options.explain,
+                           .recipe = options.recipe});
       });
 }

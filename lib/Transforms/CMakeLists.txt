@@ -15,6 +15,12 @@ add_sched_library(SchedTransforms
   MergeReductions.cpp
   Passes.cpp
   Placement.cpp
+  Recipes/ACL.cpp
+  Recipes/Adreno.cpp
+  Recipes/Operator.cpp
+  Recipes/Pools.cpp
+  Recipes/Recipes.cpp
+  Recipes/X86.cpp
   RFactor.cpp
   Schedule.cpp
   SeparateWindow.cpp

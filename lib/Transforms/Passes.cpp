@@ -4,6 +4,7 @@
 
 #include "Transforms/Accesses.h"
 #include "Transforms/AutoSchedule.h"
+#include "Transforms/Recipes.h"
 #include "Transforms/Utils.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -88,11 +89,29 @@ namespace {
 struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
   using Base::Base;
 
+  LogicalResult runRecipe(const Target &device) {
+    Location loc = UnknownLoc::get(&getContext());
+    if (!choices.empty())
+      return emitError(loc) << "choices steer the default scheduler, which a "
+                               "recipe replaces; give one or the other";
+    FailureOr<Recipe> parsed = parseRecipe(recipe, device, loc);
+    if (failed(parsed))
+      return failure();
+    IRRewriter rewriter(&getContext());
+    return applyRecipe(rewriter, getOperation(), device, *parsed);
+  }
+
   void runOnOperation() override {
     Location loc = getOperation()->getLoc();
     FailureOr<Target> device = Target::parse(target, loc);
     if (failed(device))
       return signalPassFailure();
+    if (!recipe.empty()) {
+      if (failed(runRecipe(*device)))
+        signalPassFailure();
+      return;
+    }
+
     SchedulerOptions options{.explain = explain};
     for (StringRef choice : choices) {
       auto [name, text] = choice.split('=');

@@ -36,12 +36,14 @@ def compile(
     *,
     entry: str | None = None,
     strict: bool = False,
+    recipe: str | None = None,
     flags: Sequence[str] = (),
 ) -> Function:
     """Compile IR and open one of its functions.
 
     `source` is IR (bytes, or a string with a brace or a newline in it) or else the path of
-    a file. `flags` go to sched-compile as they are.
+    a file. `recipe` names a published schedule to use in place of the default.
+    `flags` go to sched-compile as they are.
     """
     if isinstance(source, str) and ("{" in source or "\n" in source):
         source = source.encode()
@@ -49,6 +51,8 @@ def compile(
     command = [_find_compiler(), path, f"--target={target}", *flags]
     if strict:
         command.append("--strict")
+    if recipe is not None:
+        command.append(f"--recipe={recipe}")
 
     with tempfile.TemporaryDirectory(prefix="sched-") as directory:
         library = Path(directory, "k.so")

@@ -13,3 +13,4 @@ for source in path.read_text(), str(path), path:
 raises = TestCase().assertRaisesRegex
 raises(mlir_sched.CompileError, ":1:1: error: ", mlir_sched.compile, b"nonsense")
 raises(mlir_sched.CompileError, "abacus", mlir_sched.compile, path, target="abacus")
+raises(mlir_sched.CompileError, "unknown recipe 'soup'", mlir_sched.compile, path, recipe="soup")

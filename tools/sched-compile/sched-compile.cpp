@@ -54,6 +54,10 @@ struct Options {
   cl::list<std::string> choices{
       "choices", cl::CommaSeparated, cl::value_desc("name=value,..."),
       cl::cat(category), cl::desc("Override the default scheduler's choices")};
+  cl::opt<std::string> recipe{
+      "recipe", cl::value_desc("recipe"), cl::cat(category),
+      cl::desc("Use a published schedule: acl, adreno, cuda-global-pool, "
+               "cuda-pool or x86")};
 
   bool isBinary() const {
     return emit == Emit::Library || emit == Emit::Object ||
@@ -176,7 +180,7 @@ static LogicalResult compile(const Options &options, const char *argv0) {
   auto build =
       options.emit == Emit::Reference ? buildReferencePipeline : buildPipeline;
   build(pm, {spec, options.strict, options.explain,
-             llvm::to_vector(options.choices)});
+             llvm::to_vector(options.choices), options.recipe});
   if (failed(pm.run(*module)))
     return failure();
 

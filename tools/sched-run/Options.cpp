@@ -10,7 +10,7 @@ namespace mlir::sched::runtime {
 
 /// Flags that go to sched-compile as they are, with any value.
 constexpr std::string_view kCompilerFlags[] = {"--strict", "--explain",
-                                               "--choices"};
+                                               "--choices", "--recipe"};
 
 const char *Options::getUsage() {
   return R"(usage: sched-run IN.mlir|LIBRARY.so [options]
@@ -30,6 +30,7 @@ Runs one function, compiling it first if it is given as IR.
   --check[=REF.so]  compare the results with the unscheduled program's
   --benchmark       time the function and print one line of JSON
   --strict          compile with the numerics of plain loops
+  --recipe=R        compile with a published schedule, such as x86
   --explain         have the compiler explain its schedule
   --batch=FILE      run each line as a command line, until one fails
 )";
