@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 from bench import libraries, processes, report
@@ -54,7 +55,13 @@ def _parser() -> argparse.ArgumentParser:
     add("names", nargs="*", metavar="NAME", help="workloads to run; * is a wildcard (all)")
     add("--first", type=_count, metavar="N", help="only the first N workloads")
     add("--target", default="cpu", help="cpu or cuda, with any overrides (cpu)")
-    add("--peers", type=_peers, default=",".join(report.PEERS), help="none, or some of %(default)s")
+    add(
+        "--peers",
+        type=_peers,
+        default=",".join(report.FRAMEWORKS),
+        help=f"none, or some of {','.join(report.PEERS)} (%(default)s)",
+    )
+    add("--recipes", action="store_true", help="add a column for the best published schedule")
     add("--dynamic", action="store_true", help="add a column compiled with dynamic sizes")
     add(
         "--column",
@@ -66,6 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--rounds", type=_count, default=5, metavar="N", help="turns of each, on the CPU (5)")
     add("--json", type=Path, metavar="FILE", help="also write the results as JSON")
+    add("--plot", type=Path, metavar="FILE", help="also draw them, with matplotlib")
 
     add = parser.add_argument_group("random sizes").add_argument
     add("--sweep", type=_count, metavar="N", help="draw N workloads, and list the worst first")
@@ -99,23 +107,35 @@ def _run(args: argparse.Namespace, scratch: Path) -> bool:
     chosen = _select(args, gpu)
     columns = [SCHED, *args.dynamic * [DYNAMIC], *args.column]
     directory = args.libraries or args.build_only or scratch
-    settings = Settings(gpu, columns, args.peers, args.rounds, directory, scratch / "stream.so")
+    recipes = args.recipes * (libraries.GPU_RECIPES if gpu else libraries.CPU_RECIPES)
+    stream = scratch / "stream.so"
+    settings = Settings(gpu, columns, recipes, args.peers, args.rounds, directory, stream)
+    if gpu and set(args.peers) & set(report.COMPILERS.values()):
+        raise RuntimeError(f"{', '.join(report.COMPILERS)} are peers on the CPU only")
     contestants = settings.contestants
-    if len(set(contestants)) < len(contestants):
-        raise RuntimeError(f"two columns have the same name: {', '.join(contestants)}")
+    names = [*contestants, *(recipe.name for recipe in recipes)]
+    if len(set(names)) < len(names):
+        raise RuntimeError(f"two columns have the same name: {', '.join(names)}")
 
     if not args.libraries:
-        built = libraries.build(chosen, columns, args.target, directory)
+        built = libraries.build(chosen, columns + recipes, args.target, directory)
         if args.build_only:
             return built
 
-    machine, rows = processes.run(settings, chosen)
-    if args.sweep:
-        rows = report.worst_first(rows, SCHED.name)
+    # Before the long run, in case matplotlib is missing.
+    plot = import_module("bench.plot") if args.plot else None
+    machine, in_order = processes.run(settings, chosen)
+    rows = report.worst_first(in_order, SCHED.name) if args.sweep else in_order
     print(report.markdown(machine, rows, contestants))
     if args.json:
         args.json.write_text(report.to_json(machine, rows, contestants))
-    return all(column.name in row.microseconds for row in rows for column in columns)
+    if plot:
+        plot.draw(args.plot, machine, chosen, in_order, SCHED.name)
+    return all(
+        column.name in row.microseconds or column.name in row.absent
+        for row in rows
+        for column in columns + recipes
+    )
 
 
 def main() -> None:

@@ -5,23 +5,37 @@ import functools
 import math
 import platform
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
-from bench import answers, timing
+from bench import answers, compilers, timing
 from bench.elements import ArrayType
 from bench.families.base import Array, Workload
 from bench.libraries import Column
-from bench.report import STREAM, Row
+from bench.report import COMPILERS, STREAM, Row
 from bench.settings import Settings
 from bench.stream import LINE_BYTES, Stream
 
+PACKAGES = {"XLA": "jax", "TVM": "apache-tvm", "IREE": "iree-base-compiler", "Halide": "halide"}
 # Peers round intermediates to 16 bits here and there. They need only compute the same function.
 PEER_SLACK = 16
+# A recipe may leave a whole tensor to one GPU thread. A call this slow is timed only once.
+SLOW_MICROSECONDS = 10_000
+
+
+def _on_chip_bytes(gpu: bool) -> int:
+    """The size of the last cache."""
+    if gpu:
+        return int(torch.cuda.get_device_properties().L2_cache_size)
+    sizes = Path("/sys/devices/system/cpu/cpu0/cache").glob("index*/size")
+    kibibytes = (int(size.read_text().strip().removesuffix("K")) for size in sizes)
+    return max(kibibytes, default=sys.maxsize) << 10
 
 
 def prepare(settings: Settings, workloads: Sequence[Workload]) -> str:
@@ -45,7 +59,10 @@ def prepare(settings: Settings, workloads: Sequence[Workload]) -> str:
         if "Inductor" in settings.peers:
             import_module("bench.inductor").require_vector_isa()
     machine += f", PyTorch {torch.__version__}"
-    return machine + (f", JAX {metadata.version('jax')}" if "XLA" in settings.peers else "")
+    for peer in settings.peers:
+        if peer in PACKAGES:
+            machine += f", {'JAX' if peer == 'XLA' else peer} {metadata.version(PACKAGES[peer])}"
+    return machine
 
 
 def precompile(settings: Settings, workload: Workload) -> None:
@@ -56,6 +73,8 @@ def measure(settings: Settings, workload: Workload) -> Row:
     with torch.no_grad():
         contest = _Contest(settings, workload)
         contest.run()
+    if settings.recipes:
+        contest.row.pick_best_recipe([recipe.name for recipe in settings.recipes])
     return contest.row
 
 
@@ -64,6 +83,9 @@ class _Contest:
         self.settings = settings
         self.workload = workload
         self.row = Row(workload.name, workload.describe())
+        self.reads_twice = workload.held_bytes > _on_chip_bytes(settings.gpu)
+        if self.reads_twice:
+            self.row.input += ", read twice"
         torch.manual_seed(0)
         self.inputs = [self._random(array) for array in workload.inputs]
         with torch.device(settings.device):
@@ -71,11 +93,14 @@ class _Contest:
 
     def run(self) -> None:
         calls: dict[str, timing.Call] = {}
-        for column in self.settings.columns:
+        for column in self.settings.columns + self.settings.recipes:
+            if column.refusal(self.settings.libraries, self.workload).exists():
+                self.row.absent.append(column.name)
+                continue
             with self._recording(column.name):
                 calls[column.name] = self._sched(column)
         for peer in self.settings.peers:
-            if peer != "XLA":
+            if peer in ("eager", "Inductor"):
                 with self._recording(peer):
                     calls[peer] = self._pytorch(peer)
         (self._time_on_gpu if self.settings.gpu else self._time_on_cpu)(calls)
@@ -85,6 +110,10 @@ class _Contest:
         arguments = timing.rotation(self.inputs)
         for name, call in calls.items():
             with self._recording(name):
+                if any(recipe.name == name for recipe in self.settings.recipes):
+                    times[name] = timing.time_once(call, self.inputs)
+                    if times[name] > SLOW_MICROSECONDS:
+                        continue
                 times[name], results = timing.time_graph(call, arguments)
                 self._check(name, results)
         if "XLA" in self.settings.peers:
@@ -108,10 +137,16 @@ class _Contest:
                 call = xla.on_cpu(self.workload, self.inputs)
                 self._check("XLA", xla.to_torch(call()))
                 turns.append(("XLA", call, []))
+        for peer in self.settings.peers:
+            if peer in COMPILERS.values() and not compilers.covers(self.workload):
+                self.row.absent.append(peer)
+            elif peer in COMPILERS.values():
+                with self._recording(peer):
+                    turns.append((peer, self._compiler(peer), []))
 
         times = self.row.microseconds
         for name, call, inputs in self.settings.rounds * turns:
-            with timing.own_threads() if name == "XLA" else timing.openmp_threads():
+            with timing.own_threads() if name in PACKAGES else timing.openmp_threads():
                 times[name] = min(times.get(name, math.inf), timing.time_turn(call, inputs))
 
     def _sched(self, column: Column) -> timing.Call:
@@ -130,11 +165,18 @@ class _Contest:
         self._check(peer, call(*self.inputs))
         return call
 
+    def _compiler(self, peer: str) -> timing.Call:
+        module = import_module(f"bench.compilers.{peer.lower()}")
+        call: timing.Call = module.on_cpu(self.workload, [x.numpy() for x in self.inputs])
+        self._check(peer, [torch.tensor(np.asarray(result)) for result in call()])
+        return call
+
     def _stream(self) -> tuple[list[timing.Call], Array]:
         """The variants of the stream, and their input."""
+        inputs = self.workload.inputs
         read, written = (
             math.ceil(sum(array.bytes for array in arrays) / LINE_BYTES) * LINE_BYTES
-            for arrays in (self.workload.inputs, self.workload.results)
+            for arrays in (inputs + self.reads_twice * inputs[:1], self.workload.results)
         )
         stream, gpu = Stream(self.settings.stream), self.settings.gpu
 

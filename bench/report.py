@@ -7,7 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 
 STREAM = "stream"
-PEERS = {"eager": "eager", "inductor": "Inductor", "xla": "XLA"}
+BEST_RECIPE = "best recipe"
+FRAMEWORKS = {"eager": "eager", "inductor": "Inductor", "xla": "XLA"}
+COMPILERS = {"tvm": "TVM", "iree": "IREE", "halide": "Halide"}
+PEERS = FRAMEWORKS | COMPILERS
 
 
 @dataclass
@@ -17,20 +20,37 @@ class Row:
     microseconds: dict[str, float] = field(default_factory=dict)
     wrong: dict[str, str] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
+    # Contestants that do not apply to the workload.
+    absent: list[str] = field(default_factory=list)
+    fastest_recipe: str | None = None
 
     def cell(self, column: str) -> str:
         if column in self.microseconds:
-            return f"{self.microseconds[column]:.1f}"
+            which = f" ({self.fastest_recipe})" if column == BEST_RECIPE else ""
+            return f"{self.microseconds[column]:.1f}{which}"
+        if column in self.absent:
+            return "-"
         return "wrong" if column in self.wrong else "failed"
 
     def stream(self) -> float | None:
         return self.microseconds.get(STREAM)
 
+    def pick_best_recipe(self, recipes: Sequence[str]) -> None:
+        times = self.microseconds
+        if timed := [name for name in recipes if name in times]:
+            self.fastest_recipe = min(timed, key=times.__getitem__)
+            times[BEST_RECIPE] = times[self.fastest_recipe]
+        elif all(name in self.absent for name in recipes):
+            self.absent.append(BEST_RECIPE)
+
+    def best_recipe(self) -> float | None:
+        return self.microseconds.get(BEST_RECIPE)
+
     def best_peer(self) -> float | None:
         return min((t for c, t in self.microseconds.items() if c in PEERS.values()), default=None)
 
 
-def _ratios(rows: Sequence[Row], column: str, base: Callable[[Row], float | None]) -> list[float]:
+def ratios(rows: Sequence[Row], column: str, base: Callable[[Row], float | None]) -> list[float]:
     pairs = ((row.microseconds.get(column), base(row)) for row in rows)
     return [time / over for time, over in pairs if time and over]
 
@@ -49,16 +69,18 @@ def _summary(
         ("worst, over the stream", max, Row.stream),
         ("geometric mean, over the best peer", statistics.geometric_mean, Row.best_peer),
         ("worst, over the best peer", max, Row.best_peer),
+        ("geometric mean, over the best recipe", statistics.geometric_mean, Row.best_recipe),
+        ("worst, over the best recipe", max, Row.best_recipe),
     ]
     summary = {
-        title: {c: (statistic(r), len(r)) for c in columns if (r := _ratios(rows, c, base))}
+        title: {c: (statistic(r), len(r)) for c in columns if (r := ratios(rows, c, base))}
         for title, statistic, base in lines
     }
     return {title: values for title, values in summary.items() if values}
 
 
 def worst_first(rows: Sequence[Row], column: str) -> list[Row]:
-    return sorted(rows, key=lambda row: -max(_ratios([row], column, Row.stream), default=math.inf))
+    return sorted(rows, key=lambda row: -max(ratios([row], column, Row.stream), default=math.inf))
 
 
 def markdown(machine: str, rows: Sequence[Row], columns: Sequence[str]) -> str:
@@ -66,14 +88,14 @@ def markdown(machine: str, rows: Sequence[Row], columns: Sequence[str]) -> str:
     bases = {"the stream": Row.stream}
     if set(columns) & set(PEERS.values()):
         bases["the best peer"] = Row.best_peer
+    if BEST_RECIPE in columns:
+        bases["the best recipe"] = Row.best_recipe
 
     table = [["workload", "input", *columns, *(f"{columns[0]} over {base}" for base in bases)]]
     table.append(["---", "---", *(len(columns) + len(bases)) * ["--:"]])
     for row in rows:
-        ratios = (
-            "".join(f"{r:.2f}" for r in _ratios([row], columns[0], b)) for b in bases.values()
-        )
-        table.append([row.workload, row.input, *map(row.cell, columns), *ratios])
+        over = ("".join(f"{r:.2f}" for r in ratios([row], columns[0], b)) for b in bases.values())
+        table.append([row.workload, row.input, *map(row.cell, columns), *over])
     for title, values in _summary(rows, columns).items():
         cells = {
             column: f"{value:.2f}" + (f" ({count} of {len(rows)})" if count < len(rows) else "")

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.libraries import Column
-from bench.report import STREAM
+from bench.report import BEST_RECIPE, STREAM
 
 
 @dataclass(frozen=True)
 class Settings:
     gpu: bool
     columns: list[Column]
+    recipes: list[Column]
     peers: list[str]
     rounds: int
     libraries: Path
@@ -22,4 +23,6 @@ class Settings:
 
     @property
     def contestants(self) -> list[str]:
-        return [*(column.name for column in self.columns), *self.peers, STREAM]
+        """The columns of the table, where all recipes share one."""
+        recipes = [BEST_RECIPE] if self.recipes else []
+        return [*(column.name for column in self.columns), *recipes, *self.peers, STREAM]

@@ -65,6 +65,16 @@ def time_graph(call: Call, arguments: Sequence[Sequence[Array]]) -> tuple[float,
     return time_replays((graph.replay() for _ in itertools.count()), len(arguments)), results[-1]
 
 
+def time_once(call: Call, inputs: Sequence[Array]) -> float:
+    """The time of one call on the GPU, for a kernel too slow to repeat."""
+    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+    start.record()
+    call(*inputs)
+    end.record()
+    end.synchronize()
+    return float(start.elapsed_time(end)) * 1e3
+
+
 def time_turn(call: Call, inputs: Sequence[Array]) -> float:
     """The median wall time of a call on the CPU."""
 

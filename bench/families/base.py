@@ -35,6 +35,11 @@ class Workload(ABC):
         even where it is near zero."""
         return 1
 
+    @property
+    def held_bytes(self) -> int:
+        """How much of the input must stay on chip for it to be read only once."""
+        return 0
+
     def mlir(self, dynamic: bool = False) -> str:
         function = Function()
         return function.text(self.name, self._build(function, dynamic))

@@ -37,6 +37,10 @@ class Softmax(Workload):
     def magnitude(self) -> float:
         return 0
 
+    @property
+    def held_bytes(self) -> int:
+        return self.shape[self.axis] * self.element.size
+
     def linalg(self, f: Function, *args: Tensor) -> list[Tensor]:
         exp, _ = _emit_shifted_exp(f, f.widen(args[0]), self.axis)
         total = f.reduce("sum", exp, [self.axis], keep=True)
@@ -88,6 +92,10 @@ class Norm(Workload, ABC):
     def magnitude(self) -> float:
         # A short row can be nearly constant, and dividing by its spread magnifies the mean's error.
         return 1 + 64 / max(self.shape[-1], 1)
+
+    @property
+    def held_bytes(self) -> int:
+        return self.shape[-1] * self.element.size
 
     def linalg(self, f: Function, *args: Tensor) -> list[Tensor]:
         x, axes = f.widen(args[0]), (args[0].rank - 1,)

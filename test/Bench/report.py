@@ -16,3 +16,15 @@ rows = [
     Row("c", "z", {"eager": 3, "XLA": 3, "stream": 1}, wrong={"Sched": "off by one"}),
 ]
 print(markdown("a machine", worst_first(rows, "Sched"), ["Sched", "eager", "XLA", "stream"]))
+
+# Recipes share a column, whose means are over the rows that one applies to.
+# CHECK:      | d | x | 2.0 | 8.0 (acl-128) | 1.0 | 2.00 | 0.25 |
+# CHECK-NEXT: | e | y | 2.0 | - | 1.0 | 2.00 | |
+# CHECK:      | **worst, over the best recipe** | | 0.25 (1 of 2) |
+rows = [
+    Row("d", "x", {"Sched": 2, "acl-64": 9, "acl-128": 8, "stream": 1}),
+    Row("e", "y", {"Sched": 2, "stream": 1}, absent=["acl-64", "acl-128"]),
+]
+for row in rows:
+    row.pick_best_recipe(["acl-64", "acl-128"])
+print(markdown("a machine", rows, ["Sched", "best recipe", "stream"]))
