@@ -6,7 +6,9 @@ from bench.linalg import Function
 
 class Program(Function):
     def cast(self, op, x, element):
-        return self._elementwise(f"arith.{op} %a : {x.element.mlir} to {element.mlir}", [x], element)
+        return self._elementwise(
+            f"arith.{op} %a : {x.element.mlir} to {element.mlir}", [x], element
+        )
 
     def fold(self, op, identity, x, axis):
         init = self._fill(self._empty_reduced(x, [axis], True, x.element), identity)

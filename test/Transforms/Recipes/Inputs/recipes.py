@@ -36,7 +36,7 @@ def show(recipe):
         input=source_of(load_cases()[recipe]),
         text=True,
     )
-    for line in ir.replace("%", "").splitlines():
+    for line in re.sub(r"\s+(?=loops |at )", " ", ir).replace("%", "").splitlines():
         if function := re.search(r"func.func (@\w+)", line):
             print(function[1])
         elif split := re.search(r"sched\.(split .*)", line):
@@ -66,7 +66,13 @@ def build(directory, target):
 
 def run(directory):
     commands = [
-        ["sched-run", directory / f"{stem}.so", f"--check={directory / stem}-ref.so", *flags, *layout]
+        [
+            "sched-run",
+            directory / f"{stem}.so",
+            f"--check={directory / stem}-ref.so",
+            *flags,
+            *layout,
+        ]
         for stem, *flags in json.loads((directory / "runs.json").read_text())
         for layout in LAYOUTS
     ]
