@@ -16,6 +16,8 @@ from bench.families.transposes import Transpose
 
 # One batch of candidates, so no cost model is trained.
 TRIALS = 32
+# A builder's first candidate pays for importing every tensor intrinsic.
+BUILD_SECONDS = 600
 
 
 def _compute(workload: Workload, x: Array) -> Array:
@@ -39,7 +41,14 @@ def on_cpu(workload: Workload, inputs: Sequence[Array]) -> Callable[[], list[Arr
     target = tvm.target.Target({"kind": "llvm", "mcpu": chip, "num-cores": cores})
     with tempfile.TemporaryDirectory() as logs:
         database = meta_schedule.tune_tir(
-            program, target, logs, TRIALS, strategy="replay-trace", cost_model="random", seed=1
+            program,
+            target,
+            logs,
+            TRIALS,
+            builder=meta_schedule.builder.LocalBuilder(timeout_sec=BUILD_SECONDS),
+            strategy="replay-trace",
+            cost_model="random",
+            seed=1,
         )
         schedule = meta_schedule.tir_integration.compile_tir(database, program, target)
     function = tvm.compile(schedule.mod, target).jit()["main"]

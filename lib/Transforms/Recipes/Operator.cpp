@@ -139,6 +139,16 @@ static SmallVector<StageOp> findConsumers(StageOp reduction) {
   return consumers;
 }
 
+static bool isTranspose(StageOp stage) {
+  OperandRange axes = stage.getSpatial();
+  return llvm::any_of(stage.getReads(), [&](ReadOp read) {
+    SmallVector<ptrdiff_t> places;
+    for (Value index : llvm::make_filter_range(read.getIndices(), isAxis))
+      places.push_back(llvm::find(axes, index) - axes.begin());
+    return !llvm::is_sorted(places);
+  });
+}
+
 /// A reduction of the same kernel that `stage` depends on, or null.
 static StageOp findEarlierReduction(StageOp stage) {
   for (ReadOp read : stage.getReads())
@@ -155,12 +165,13 @@ recipes::forEachOperator(Schedule &schedule, StringRef recipe,
                          function_ref<LogicalResult(Operator)> onOperator,
                          function_ref<void(StageOp)> onElementwise) {
   KernelOp kernel = schedule.getKernel();
-  // A kernel without a reduction may still be the consumer of another's.
-  if (!kernel->getParentOp()
-           ->walk([](CombinerOp) { return WalkResult::interrupt(); })
-           .wasInterrupted())
-    return Operator{recipe, kernel.getStages().back()}.reject()
-           << "it reduces nothing; leave it to the default scheduler";
+  // Other stages without a reduction may be consumers of another kernel's, or
+  // what is left of a reduction over one element.
+  if (StageOp last = kernel.getStages().back();
+      kernel.getOps<CombinerOp>().empty() && isTranspose(last))
+    return Operator{recipe, last}.reject()
+           << "it transposes and reduces nothing; leave it to the default "
+              "scheduler";
 
   for (StageOp stage : kernel.getStages()) {
     if (!stage.isReduction()) {

@@ -33,7 +33,7 @@ refuse("adreno", rows, dynamic=True)
 refuse("adreno", pool)
 # CHECK: recipe 'adreno' cannot schedule stage "sum": it depends on stage "max"
 refuse("adreno", Softmax("f", (5, 7), F32, axis=1))
-# CHECK: recipe 'x86' cannot schedule stage "{{.*}}": it reduces nothing
+# CHECK: recipe 'x86' cannot schedule stage "{{.*}}": it transposes and reduces nothing
 refuse("x86", Transpose("f", (5, 7), F32, permutation=(1, 0)))
 # CHECK: recipe 'x86' cannot schedule stage "max": it slides a window
 refuse("x86", pool)

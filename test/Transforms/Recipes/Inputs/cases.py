@@ -104,6 +104,7 @@ X86 = [
     Case("consumer", (3, 7, 5, 37), mean(1)),
     Case("consumer_one_axis", (37, 7), mean(1)),
     Case("broadcast_consumer", (5, 37), centered),
+    Case("one_element", (5, 1, 37), total(1)),
 ]
 
 CASES = {
