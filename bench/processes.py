@@ -25,6 +25,10 @@ def _set_environment(settings: Settings, cores: int) -> None:
         # XLA takes every core that it may run on, so OpenMP does too.
         OMP_NUM_THREADS=str(cores),
         OMP_PROC_BIND="false" if settings.gpu else "close",
+        # By default TVM takes half the cores, pins the caller, and spins for a long time.
+        TVM_NUM_THREADS=str(cores),
+        TVM_BIND_THREADS="0",
+        TVM_THREAD_POOL_SPIN_COUNT="300",
         JAX_PLATFORMS=settings.device,
         XLA_PYTHON_CLIENT_PREALLOCATE="false",
         TORCHINDUCTOR_COMPILE_THREADS="1",
