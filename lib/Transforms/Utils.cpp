@@ -3,7 +3,6 @@
 #include "Transforms/Utils.h"
 
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Iterators.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -24,10 +23,11 @@ bool sched::isUnscheduled(StageOp stage) {
 }
 
 void sched::eraseDeadOps(RewriterBase &rewriter, Region &region) {
-  region.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+  SmallVector<Operation *> ops;
+  region.walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  for (Operation *op : llvm::reverse(ops))
     if (isOpTriviallyDead(op))
       rewriter.eraseOp(op);
-  });
 }
 
 SmallVector<Value> sched::cloneBody(OpBuilder &builder, Region &region,

@@ -107,6 +107,9 @@ void GPUDevice::launch(const GridIndex &grid, const ThreadShape &newThreads,
 
   OpBuilder::InsertionGuard guard(builder);
   entry = &op.getBody().front();
+  // The builder leaves out the arguments that a cluster brings.
+  while (entry->getNumArguments() < op.getNumConfigRegionAttributes())
+    entry->addArgument(builder.getIndexType(), builder.getLoc());
   builder.setInsertionPointToStart(entry);
   builder.setInsertionPoint(gpu::TerminatorOp::create(builder));
   emitter.setLaunch(op);

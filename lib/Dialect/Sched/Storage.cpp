@@ -51,6 +51,12 @@ private:
 };
 } // namespace
 
+static bool isPartOf(Value part, Value whole) {
+  return part == whole || llvm::any_of(getParentAxes(part), [&](Value parent) {
+           return isPartOf(parent, whole);
+         });
+}
+
 /// Checks that each reader is at the writer's position along `axis`, and takes
 /// the axis apart in the same way.
 std::optional<Obstacle> StoragePlanner::findDisagreement(Value axis) const {
@@ -58,7 +64,7 @@ std::optional<Obstacle> StoragePlanner::findDisagreement(Value axis) const {
   auto split = dyn_cast_if_present<SplitOp>(relation);
   for (ReadOp read : reads) {
     for (auto [own, index] : llvm::zip(stage.getSpatial(), read.getIndices())) {
-      bool matters = (nest.getLeaves(own) & nest.getLeaves(axis)) ||
+      bool matters = isPartOf(relation ? relation->getResult(0) : axis, own) ||
                      (split && split.getOrigin());
       if (matters && own != index)
         return Obstacle{quote(read.getStage()) + " reads other positions of " +

@@ -33,6 +33,10 @@ static LogicalResult scheduleVariant(RewriterBase &rewriter, KernelOp kernel,
                                      const Target &target,
                                      const SchedulerOptions &options) {
   Planner planner(rewriter, kernel, target, options);
+  // A result that is read again need not come back through global memory.
+  for (StageOp stage : kernel.getStages())
+    if (stage.isOutput() && !stage.getReadsOfResults().empty())
+      planner.cacheWrite(stage);
   SmallVector<StageOp> stages = kernel.getStages();
   if (std::optional<Phase> phase = Phase::analyze(planner, stages)) {
     schedulePhase(planner, *phase);

@@ -438,6 +438,26 @@ void GPUReduction::explain() {
                     " blocks share each");
 }
 
+/// Merges the first two reductions of `phase` for as long as that is legal.
+static void mergePasses(Planner &planner, Phase &phase) {
+  constexpr int64_t kMaxStateValues = 8;
+  while (phase.stateValues < kMaxStateValues) {
+    auto reductions = llvm::filter_to_vector(
+        phase.stages, [](StageOp stage) { return stage.isReduction(); });
+    if (reductions.size() < 2 ||
+        !planner.canMergeReductions(reductions[0], reductions[1]))
+      return;
+    planner.explain(quote(reductions[0]) + " and " + quote(reductions[1]) +
+                    " merge into one pass");
+    SmallVector<StageOp> stages = phase.stages;
+    stages.insert(llvm::find(stages, reductions[0]),
+                  planner.mergeReductions(reductions[0], reductions[1]));
+    if (failed(planner.getStatus()))
+      return;
+    phase = *Phase::analyze(planner, stages);
+  }
+}
+
 void GPUReduction::schedule() {
   auto plan = [&](bool isResident) {
     tiling = {};
@@ -452,6 +472,9 @@ void GPUReduction::schedule() {
 
   if (!tiling.isResident) {
     planner.inlineTemporaries(phase);
+    if (phase.isDense)
+      mergePasses(planner, phase);
+    hasPasses = phase.countPasses() > 1;
     plan(/*isResident=*/false);
     planSplit();
     if (hasPasses && (tiling.blocks > 1 || phase.mustKeepOrder)) {

@@ -9,42 +9,158 @@ using namespace mlir::sched;
 
 /// Up to this many loads of a window are written out, to be in flight together.
 static constexpr int64_t kMaxUnrolledWindow = 49;
+/// The lanes, over windows and their elements, that one thread may take.
+static constexpr int64_t kMaxWindowLanes = 80;
+/// What a block copies of whole planes, so that several fit a multiprocessor.
+static constexpr int64_t kPlanesBytes = 12 << 10;
+
+/// How often each input element is read, if all windows are read in full.
+static int64_t getOverlap(const Phase &phase) {
+  auto input = cast<ShapedType>(phase.mainInput.getType());
+  if (!input.hasStaticShape() || input.getNumElements() == 0)
+    return phase.reduced.typical / 4;
+  return phase.outputs.typical * phase.reduced.typical / input.getNumElements();
+}
 
 /// Each thread reduces whole windows, and the cache serves their overlap.
 static void scheduleDirect(Planner &planner, const Phase &phase) {
   StageOp pool = phase.leader;
   SmallVector<Value> spatial = pool.getSpatial(), window = pool.getReduced();
-  const Run &inner = phase.outputRuns.back();
-  int64_t lanes =
-      std::gcd(getWidestLanes(phase, planner.target), inner.size.divisor);
+  int64_t lanes = std::gcd(getWidestLanes(phase, planner.target),
+                           phase.outputRuns.back().size.divisor);
   lanes = planner.chooseScale("lanes", lanes, lanes);
-  planner.explain(llvm::formatv(
-      "the input is read through a window, so each thread reduces {0} of them",
-      lanes));
+  SmallVector<Loop> windowLoops =
+      unrollWindow(planner, window, phase.isDense ? kMaxUnrolledWindow : 1);
 
-  SmallVector<Value> p = planner.tile(
-      pool, planner.fuse(pool, spatial),
-      {planner.chooseScale("block", kBlockThreads, planner.target.maxThreads),
-       lanes});
+  // Neighbouring windows overlap, so as lanes they share their loads.
+  bool slides = phase.runs.back().isReduced && !phase.mustKeepOrder &&
+                windowLoops.front().mapping == Mapping::Unroll &&
+                phase.reduced.typical * lanes <= kMaxWindowLanes;
+  Value strip;
+  if (slides && window.size() > 1 && spatial.size() > 1) {
+    Value &rows = spatial.end()[-2];
+    Size height = Size::of(planner.getAlgebra(), rows);
+    int64_t most = std::min(kMaxWindowLanes / (phase.reduced.typical * lanes),
+                            std::max<int64_t>(height.least, 1));
+    int64_t count = planner.chooseScale(
+        "rows", balanceTile(height.typical, std::min(most, 8 / lanes)), most);
+    SmallVector<Value> parts = planner.tile(pool, rows, count, Tail::Shift);
+    std::tie(rows, strip) = std::pair(parts[0], parts[1]);
+    llvm::erase(spatial, Value());
+  }
+  if (slides) {
+    std::ranges::reverse(windowLoops);
+    for (Loop &loop : windowLoops)
+      loop.mapping = Mapping::Vector;
+  }
+  planner.explain("the input is read through a window, so each thread reduces "
+                  "a few of them");
+
+  int64_t threads =
+      planner.chooseScale("block", kBlockThreads, planner.target.maxThreads);
+  SmallVector<Value> p =
+      planner.tile(pool, planner.fuse(pool, spatial), {threads, lanes});
   SmallVector<Loop> loops{{p[0], Mapping::BlockX}, {p[1], Mapping::ThreadX}};
-  llvm::append_range(
-      loops,
-      unrollWindow(planner, window, phase.isDense ? kMaxUnrolledWindow : 1));
-  // Windows side by side overlap, so as lanes they share their loads.
-  if (phase.runs.back().isReduced && lanes > 1 && !phase.mustKeepOrder &&
-      loops.back() == Loop{phase.runs.back().axes.back(), Mapping::Unroll})
-    loops.back().mapping = Mapping::Vector;
-  loops.push_back({p[2], Mapping::Vector});
+  llvm::append_range(loops, windowLoops);
+  loops.append({{strip, Mapping::Vector}, {p[2], Mapping::Vector}});
   planner.arrange(pool, loops);
   planner.gather(phase.stages, pool, getInnermost({p[0], p[1]}));
+}
+
+/// Gives each thread a piece of a line along `along`, in its lanes, and spreads
+/// the lines over `threads`.
+static void walkLines(Planner &planner, StageOp stage, Value along,
+                      int64_t threads) {
+  SmallVector<Value> lines =
+      llvm::filter_to_vector(stage.getLeaves(), [&](Value leaf) {
+        return getRole(stage, leaf) == Role::Spatial &&
+               !llvm::is_contained(stage.getLoops(),
+                                   Loop{leaf, Mapping::BlockX});
+      });
+  SmallVector<Value> piece = planner.tile(
+      stage, along,
+      balanceTile(getStaticExtent(along), planner.chooseScale("line", 20, 64)));
+  *llvm::find(lines, along) = piece[0];
+  llvm::erase(lines, Value());
+  SmallVector<Value> loops =
+      planner.tile(stage, planner.fuse(stage, lines), threads);
+  planner.arrange(stage, {{loops[0]},
+                          {loops[1], Mapping::ThreadX},
+                          {stage.getReduced().front(), Mapping::Unroll},
+                          {piece[1], Mapping::Vector}});
+}
+
+/// A block holds whole planes in workgroup memory, and reduces the window by
+/// rows and then by columns.
+static bool scheduleSeparable(Planner &planner, const Phase &phase) {
+  StageOp pool = phase.leader;
+  auto input = cast<ShapedType>(phase.mainInput.getType());
+  SmallVector<Value> spatial = pool.getSpatial();
+  if (!phase.isDense || !phase.runs.back().isReduced || spatial.size() < 3 ||
+      pool.getReduced().size() != 2 || !phase.reduced.isStatic() ||
+      !phase.reduced.isAtMost(32 * 32) ||
+      phase.mainInput.getDefiningOp<StageOp>() ||
+      input.getRank() != std::ssize(spatial) || pool.getReads().size() != 1 ||
+      !llvm::equal(pool.getReads().front().getIndices().drop_back(2),
+                   ArrayRef(spatial).drop_back(2)) ||
+      !planner.canSeparateWindow(pool, pool.getReduced().front()))
+    return false;
+  Value width = spatial.pop_back_val(), height = spatial.pop_back_val();
+  ArrayRef<int64_t> plane = input.getShape().take_back(2);
+  if (std::min({plane[0], plane[1], getStaticExtent(width),
+                getStaticExtent(height)}) < 1)
+    return false;
+  int64_t elements = plane[0] * plane[1],
+          lanes = getWidestLanes(phase, planner.target);
+  int64_t bytes = std::max(plane[0], getStaticExtent(height) + 32) *
+                  std::max(plane[1], getStaticExtent(width)) *
+                  phase.computeBytes;
+  if (bytes > kPlanesBytes * 6 ||
+      !llvm::all_of(llvm::enumerate(spatial),
+                    [&](auto axis) {
+                      IndexAlgebra &algebra = planner.getAlgebra();
+                      return algebra.getExtent(axis.value()) ==
+                             algebra.getDim(phase.mainInput, axis.index());
+                    }) ||
+      !planner.chooseFlag("separable", getOverlap(phase) > 16))
+    return false;
+
+  int64_t planes = planner.chooseScale(
+      "planes", floorPowerOf2(kPlanesBytes / (elements * phase.computeBytes)),
+      256);
+  int64_t threads = planner.chooseScale(
+      "block",
+      std::clamp<int64_t>(
+          llvm::alignTo(planes * std::max(plane[0], plane[1]), 32), 64,
+          kBlockThreads),
+      planner.target.maxThreads);
+  planner.explain(
+      llvm::formatv("the window is large, so a block copies {0} planes "
+                    "and reduces them by rows and then by columns",
+                    planes));
+
+  StageOp rows = planner.separateWindow(pool, pool.getReduced().front());
+  SmallVector<Value> blocks =
+      planner.tile(pool, planner.fuse(pool, spatial), planes);
+  planner.arrange(pool, {{blocks[0], Mapping::BlockX}});
+  planner.follow(rows, pool);
+  if (failed(planner.getStatus()))
+    return true;
+  walkLines(planner, rows, width, threads);
+  walkLines(planner, pool, height, threads);
+  planner.gather(phase.stages, pool, blocks[0]);
+  planner.computeAt(rows, pool, blocks[0]);
+  planner.cacheSpan(phase.mainInput, rows, blocks[0], lanes);
+  return true;
 }
 
 void sched::scheduleGPUWindow(Planner &planner, Phase phase) {
   planner.inlineTemporaries(phase);
   // A few large windows are a reduction like any other.
-  if (phase.outputRuns.empty() ||
+  if (phase.leader.getSpatial().empty() ||
       (phase.reduced.typical > phase.outputs.typical &&
        phase.reduced.least > kMaxUnrolledWindow))
     return scheduleGPUReduction(planner, std::move(phase));
-  scheduleDirect(planner, phase);
+  if (!scheduleSeparable(planner, phase))
+    scheduleDirect(planner, phase);
 }
