@@ -276,6 +276,9 @@ Expr ExprBuilder::widen(Expr x) {
     return x->operands[0];
   if (!isNarrowFloat(x->type))
     return x;
+  if (auto number = dyn_cast_if_present<FloatAttr>(x->getConstant()))
+    return constant(
+        Builder(context).getF32FloatAttr(number.getValue().convertToFloat()));
   return create(arith::ExtFOp::getOperationName(), Float32Type::get(context),
                 x);
 }

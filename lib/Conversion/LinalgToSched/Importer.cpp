@@ -170,10 +170,20 @@ static SmallVector<Value> getSizeOperands(Operation *op) {
     return op->getOperands();
   if (isa<tensor::ExpandShapeOp, tensor::PadOp, tensor::SplatOp>(op))
     return op->getOperands().drop_front();
-  if (auto branch = dyn_cast<scf::IfOp>(op))
-    if (auto size = dyn_cast<Value>(matchConditionalBroadcast(branch)->size))
-      return {size};
   return {};
+}
+
+/// Whether the host can compute the shape of a supported op's result.
+bool Importer::knowsSizesOf(Operation *op) {
+  if (auto reshape = dyn_cast<tensor::ReshapeOp>(op))
+    return getTargetShape(reshape).has_value();
+  if (auto branch = dyn_cast<scf::IfOp>(op)) {
+    auto [source, dim, size, tested] = *matchConditionalBroadcast(branch);
+    return !(isa<Value>(size) && isPending(cast<Value>(size))) &&
+           getSize(tested) == getShape(source)[dim];
+  }
+  return llvm::none_of(getSizeOperands(op),
+                       [&](Value size) { return isPending(size); });
 }
 
 bool Importer::usesPendingValue(Operation *op) const {
@@ -224,10 +234,7 @@ LogicalResult Importer::visit(Operation *op) {
       observe(op);
     return failure(usesPending);
   }
-  if (llvm::any_of(getSizeOperands(op),
-                   [&](Value size) { return isPending(size); }) ||
-      (isa<tensor::ReshapeOp>(op) &&
-       !getTargetShape(cast<tensor::ReshapeOp>(op))))
+  if (!knowsSizesOf(op))
     return failure(usesPending);
 
   if (op->getNumRegions() > 0)

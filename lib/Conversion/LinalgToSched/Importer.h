@@ -22,12 +22,13 @@ bool isSupportedType(Type type);
 /// Whether `op` is pure arithmetic on scalars that a stage may hold.
 bool isScalarArithmetic(Operation *op);
 
-/// TOSA's `scf.if` that stretches dimension `dim` of `source` to `size` if it
-/// is 1.
+/// TOSA's `scf.if` that stretches dimension `dim` of `source` to `size` if
+/// `tested`, which should be that dimension, is 1.
 struct ConditionalBroadcast {
   Value source;
   int64_t dim;
   OpFoldResult size;
+  Value tested;
 };
 std::optional<ConditionalBroadcast> matchConditionalBroadcast(scf::IfOp op);
 
@@ -60,6 +61,7 @@ private:
     return taken.contains(value.getDefiningOp());
   }
   bool usesPendingValue(Operation *op) const;
+  bool knowsSizesOf(Operation *op);
   void observe(Operation *op);
 
   Indices getShape(Value tensor);

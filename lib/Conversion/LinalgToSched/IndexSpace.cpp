@@ -75,15 +75,41 @@ IndexSpace::rebuild(const IndexExpr &expr,
   return sum;
 }
 
+/// The terms of `dividend` that `divisor` divides, divided by it.
+static IndexExpr getWholePart(const IndexExpr &dividend,
+                              const IndexExpr &divisor) {
+  IndexExpr whole;
+  if (auto quotient = divisor.divides({{}, dividend.getConstantTerm()}))
+    whole += *quotient;
+  for (const IndexExpr::Term &term : dividend.getTerms())
+    if (auto quotient = divisor.divides(term))
+      whole += *quotient;
+  return whole;
+}
+
+std::optional<IndexExpr> IndexSpace::divideExactly(const IndexExpr &dividend,
+                                                   const IndexExpr &divisor) {
+  IndexExpr whole = getWholePart(dividend, divisor);
+  return whole * divisor == dividend ? std::optional(whole) : std::nullopt;
+}
+
 IndexExpr IndexSpace::divide(const IndexExpr &dividend,
                              const IndexExpr &divisor) {
-  // Constant ranges cannot show that `(h * W + w) / W` is `h`.
-  IndexExpr whole;
-  for (const IndexExpr::Term &term : dividend.getTerms())
-    if (std::optional<IndexExpr::Term> quotient = divisor.divides(term))
-      whole += *quotient;
-  if (isInBounds(dividend - whole * divisor, divisor))
-    return whole;
+  // Constant ranges cannot show that `(h * W + w) / W` is `h`. Nor that
+  // `(h * W + w) / (3 * W)` is `h / 3`, so each stride is tried in turn.
+  Indices factors = {divisor};
+  for (IndexExpr::Term stride : dividend.getTerms()) {
+    llvm::erase_if(stride.atoms, [&](Atom atom) { return isVariable(atom); });
+    if (stride.coefficient > 0 && IndexExpr(stride) != 1)
+      factors.push_back(stride);
+  }
+  for (const IndexExpr &factor : factors) {
+    std::optional<IndexExpr> rest =
+        factor == divisor ? 1 : divideExactly(divisor, factor);
+    IndexExpr whole = getWholePart(dividend, factor);
+    if (rest && *rest != 0 && isInBounds(dividend - whole * factor, factor))
+      return *rest == 1 ? whole : divide(whole, *rest);
+  }
   return floorDiv(dividend, divisor);
 }
 

@@ -34,6 +34,9 @@ public:
                     function_ref<std::optional<IndexExpr>(Atom)> replace = {});
 
   IndexExpr divide(const IndexExpr &dividend, const IndexExpr &divisor);
+  /// The quotient, if every term of `dividend` shows that there is one.
+  static std::optional<IndexExpr> divideExactly(const IndexExpr &dividend,
+                                                const IndexExpr &divisor);
   /// The row-major offset of `indices` in `shape`, and its inverse.
   static IndexExpr linearize(ArrayRef<IndexExpr> indices,
                              ArrayRef<IndexExpr> shape);

@@ -56,21 +56,6 @@ static void splitAxes(ExprBuilder &exprs, Stage &stage,
   stage.substitute(exprs, substitution);
 }
 
-/// `extent / divisor`, if that is exact and neither it nor `divisor` is 1.
-static std::optional<IndexExpr> getProperQuotient(const IndexExpr &extent,
-                                                  const IndexExpr &divisor) {
-  IndexExpr quotient;
-  if (auto part = divisor.divides({{}, extent.getConstantTerm()}))
-    quotient += *part;
-  for (const IndexExpr::Term &term : extent.getTerms())
-    if (auto part = divisor.divides(term))
-      quotient += *part;
-  if (quotient * divisor != extent || quotient == 0 || quotient == 1 ||
-      divisor == 1)
-    return std::nullopt;
-  return quotient;
-}
-
 /// An axis that a reshape has merged is only taken apart again, by divisions.
 /// As two axes it needs none, and can line up with the axes of its neighbours.
 void Plan::refine(Stage &stage) {
@@ -87,7 +72,8 @@ void Plan::refine(Stage &stage) {
     for (const Axis &axis : stage.axes) {
       if (axis.variable != info.lhs)
         continue;
-      if (auto quotient = getProperQuotient(axis.extent, info.rhs)) {
+      auto quotient = IndexSpace::divideExactly(axis.extent, info.rhs);
+      if (quotient && *quotient != 0 && *quotient != 1) {
         divided = axis.variable;
         pieces = {*quotient, info.rhs};
       }

@@ -174,39 +174,25 @@ importer::matchConditionalBroadcast(scf::IfOp op) {
     return std::nullopt;
   auto empty = copy.getDpsInits()[0].getDefiningOp<tensor::EmptyOp>();
   auto isOne = op.getCondition().getDefiningOp<arith::CmpIOp>();
-  if (!empty || !isOne || isOne.getPredicate() != arith::CmpIPredicate::eq ||
+  if (!empty || !isOne || !isOne.getLhs().getType().isIndex() ||
+      isOne.getPredicate() != arith::CmpIPredicate::eq ||
       !matchPattern(isOne.getRhs(), m_One()) ||
       copy.getDpsInputs()[0] != source ||
       !copy.getIndexingMapsArray()[1].isIdentity() ||
       copy.getIndexingMapsArray()[0].getNumResults() != copy.getNumLoops())
     return std::nullopt;
 
-  // Dimensions that earlier broadcasts have not touched are often taken from
-  // the tensor before them.
-  auto isSizeOf = [](OpFoldResult size, Value tensor, int64_t dim) {
-    IndexAlgebra algebra;
-    while (algebra.get(size) != algebra.getDim(tensor, dim)) {
-      auto earlier = tensor.getDefiningOp<scf::IfOp>();
-      auto broadcast =
-          earlier ? matchConditionalBroadcast(earlier) : std::nullopt;
-      if (!broadcast || broadcast->dim == dim)
-        return false;
-      tensor = broadcast->source;
-    }
-    return true;
-  };
   std::optional<ConditionalBroadcast> match;
   for (auto [dim, index, size] :
        llvm::enumerate(copy.getIndexingMapsArray()[0].getResults(),
                        empty.getMixedSizes())) {
-    if (index == getAffineDimExpr(dim, op.getContext()) &&
-        isSizeOf(size, source, dim))
+    if (index == getAffineDimExpr(dim, op.getContext()))
       continue;
     auto value = dyn_cast<Value>(size);
-    if (match || index != 0 || !isSizeOf(isOne.getLhs(), source, dim) ||
+    if (match || index != 0 ||
         (value && op->isAncestor(value.getParentBlock()->getParentOp())))
       return std::nullopt;
-    match = {source, static_cast<int64_t>(dim), size};
+    match = {source, static_cast<int64_t>(dim), size, isOne.getLhs()};
   }
   return match;
 }

@@ -228,6 +228,8 @@ void Importer::importOp(scf::IfOp op) {
                                exprs.index(1));
     shape[broadcast.dim] = getSize(emitter.emit(
         exprs.select(isOne, exprs.index(target), exprs.index(size))));
+    if (exprs.isNonNegative(target))
+      exprs.assumeNonNegative(shape[broadcast.dim]);
   }
   define(op.getResult(0), shape, [&](Position position) {
     Indices source(position);
