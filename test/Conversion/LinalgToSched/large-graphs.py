@@ -28,7 +28,9 @@ chain("diamonds", lambda i: f"%v{i + 1} = arith.mulf %v{i}, %v{i} : {T}")
 # CHECK: sched.stage "value"
 chain(
     "stencils",
-    lambda i: f"""{shift(f"left{i}", f"%v{i}", 1)}
+    lambda i: (
+        f"""{shift(f"left{i}", f"%v{i}", 1)}
     {shift(f"right{i}", f"%v{i}", -1)}
-    %v{i + 1} = arith.addf %left{i}, %right{i} : {T}""",
+    %v{i + 1} = arith.addf %left{i}, %right{i} : {T}"""
+    ),
 )
