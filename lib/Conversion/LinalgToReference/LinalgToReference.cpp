@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Arith/Transforms/BufferDeallocationOpInterfaceImpl.h"
 #include "mlir/Dialect/Arith/Transforms/BufferViewFlowOpInterfaceImpl.h"
 #include "mlir/Dialect/Arith/Transforms/BufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -82,6 +83,45 @@ static void decomposeSoftmax(linalg::SoftmaxOp op) {
   IRRewriter rewriter(op);
   if (op.hasPureTensorSemantics())
     rewriter.replaceOp(op, *op.decomposeOperation(rewriter));
+}
+
+/// Upstream bufferizes a pad or a concatenation of a statically empty tensor to
+/// a subview that its own verifier refuses.
+static void skipEmptyOperands(Operation *op) {
+  auto isEmpty = [](Value tensor) {
+    return llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0);
+  };
+  if (!isa<tensor::PadOp, tensor::ConcatOp>(op) ||
+      !llvm::any_of(op->getOperands(), [&](Value operand) {
+        return isa<TensorType>(operand.getType()) && isEmpty(operand);
+      }))
+    return;
+  auto concat = dyn_cast<tensor::ConcatOp>(op);
+  if (concat && !isEmpty(concat)) {
+    auto inputs =
+        llvm::filter_to_vector(concat.getInputs(), std::not_fn(isEmpty));
+    if (!inputs.empty())
+      return concat.getInputsMutable().assign(inputs);
+  }
+
+  IRRewriter rewriter(op);
+  auto type = cast<RankedTensorType>(op->getResult(0).getType());
+  ReifiedRankedShapedTypeDims shapes;
+  if (failed(reifyResultShapes(rewriter, op, shapes)))
+    return;
+  SmallVector<Value> sizes;
+  for (auto [dim, size] : llvm::enumerate(shapes[0]))
+    if (type.isDynamicDim(dim))
+      sizes.push_back(
+          getValueOrCreateConstantIndexOp(rewriter, op->getLoc(), size));
+  if (concat) {
+    rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, type, sizes);
+    return;
+  }
+  auto padding =
+      tensor::GenerateOp::create(rewriter, op->getLoc(), type, sizes);
+  padding.getBody().takeBody(op->getRegion(0));
+  rewriter.replaceOp(op, padding);
 }
 
 /// Makes `loops` take a buffer for each argument and then for each result.
@@ -266,6 +306,7 @@ private:
         widenFloats(*loops);
     }
 
+    library.walk(skipEmptyOperands);
     if (failed(runOn(library, buildBufferization)))
       return failure();
     // A strided memref.copy would call MLIR's runtime library.

@@ -68,10 +68,13 @@ Value BodyEmitter::getValue(Value value) {
 /// A divisor that cannot trap, for lanes whose operands mean nothing.
 static Value makeDivisorSafe(ImplicitLocOpBuilder &builder, Value dividend,
                              Value divisor, bool isSigned) {
-  Type type = divisor.getType(), element = getElementTypeOrSelf(type);
+  Type element = getElementTypeOrSelf(divisor);
   unsigned bits = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
   auto constant = [&](const APInt &value) {
-    return createScalarOrSplatConstant(builder, builder.getLoc(), type, value);
+    return broadcast(builder,
+                     arith::ConstantOp::create(
+                         builder, builder.getIntegerAttr(element, value)),
+                     getLaneCount(divisor));
   };
   auto equals = [&](Value value, const APInt &other) {
     return builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::eq, value,
