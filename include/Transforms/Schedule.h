@@ -130,7 +130,7 @@ public:
   StageOp cacheRead(Value tensor, ArrayRef<StageOp> readers);
 
   /// Moves the work of `stage` to a new stage, `NAME.local`, which is returned
-  /// and takes over its readers. `stage` is left to copy it.
+  /// and takes over the readers of an output. `stage` is left to copy it.
   StageOp cacheWrite(StageOp stage);
 
   /// Copies the part of `tensor` that one iteration of the loop over

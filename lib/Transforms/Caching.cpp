@@ -120,9 +120,11 @@ StageOp Schedule::cacheWrite(StageOp stage) {
                                   &local.getBody().front());
         edit.rewriter.inlineRegionBefore(copy.getInit(), local.getInit(),
                                          local.getInit().end());
-        edit.rewriter.replaceUsesWithIf(
-            copy.getResults(), local.getResults(),
-            [](OpOperand &use) { return isa<ReadOp>(use.getOwner()); });
+        // A copy that nothing used would be erased, with the loops it hosts.
+        if (copy.isOutput())
+          edit.rewriter.replaceUsesWithIf(
+              copy.getResults(), local.getResults(),
+              [](OpOperand &use) { return isa<ReadOp>(use.getOwner()); });
         edit.rewriter.modifyOpInPlace(copy, [&] {
           copy.getBody().emplaceBlock();
           copy.getReducedMutable().clear();

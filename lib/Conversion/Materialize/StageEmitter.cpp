@@ -268,6 +268,20 @@ bool StageEmitter::canBranchOn(LoopSet loops, unsigned depth,
   return !(loops & ~known) && !(meets && (loops & threadLoops));
 }
 
+/// The loops that decide `axis` when the position along `fixed` is given.
+static LoopSet getLeavesApartFrom(const LoopNest &nest, Value axis,
+                                  Value fixed) {
+  if (axis == fixed)
+    return 0;
+  Operation *relation = nest.getRelation(axis);
+  if (!relation)
+    return nest.getLeaves(axis);
+  LoopSet leaves = 0;
+  for (Value part : relation->getResults())
+    leaves |= getLeavesApartFrom(nest, part, fixed);
+  return leaves;
+}
+
 /// Emits `body` twice for each peeled split whose tile is now known: without
 /// its guard for a full tile, and with it.
 void StageEmitter::branchOnTiles(unsigned depth, const Frame &frame,
@@ -277,8 +291,9 @@ void StageEmitter::branchOnTiles(unsigned depth, const Frame &frame,
     if (!split || split.getTail() != Tail::Peel ||
         llvm::is_contained(frame.peeled, split))
       continue;
-    LoopSet tileLoops =
-        nest.getDependences(axis) & ~nest.getLeaves(split.getInner());
+    LoopSet tileLoops = nest.getLeaves(split.getOuter());
+    for (Value index : split.getOriginIndices())
+      tileLoops |= getLeavesApartFrom(nest, index, axis);
     if ((tileLoops & vectorLoops) || !canBranchOn(tileLoops, depth, frame))
       continue;
 

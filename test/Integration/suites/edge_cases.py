@@ -65,6 +65,10 @@ def index_weighted_sum(f, x):
     return reduce(f, add, x, [1], init=0)
 
 
+def padded_index_remainder(f, x):
+    return f.pad(f.map(lambda _: f.cast(f.op("remui", f.index(0), 3), x.element), x), [1], [0], 9)
+
+
 def flat_argmin_of_transpose(f, x):
     return idioms.argmax(f, "torch", f.collapse(f.transpose(x, [1, 0]), [[0, 1]]), 0, True)[1]
 
@@ -139,6 +143,10 @@ def table():
                  [(tall, tall.T), (tall.T, tall)]),
         EdgeCase("empty", "f32", lambda f, x: reduce(f, "addf", x, [1], init=3),
                  [(full((4, 0), 1), [3, 3, 3, 3]), (full((0, 4), 1), [])]),
+        EdgeCase("padded_empty", "f32", lambda f, x: f.pad(f.concat([x, x], 0), [1, 0], [0, 2], 3),
+                 [(full((0, 2), 1), 3)]),
+        EdgeCase("index_remainder_in_padding", "i32", padded_index_remainder,
+                 [(full(5, 0), [9, 0, 1, 2, 0, 1])]),
         EdgeCase("rank_zero", "f32", lambda f, x: reduce(f, "maximumf", x, []), [(7, 7)]),
         EdgeCase("variance_cancels", "f32", lambda f, x: idioms.normalize(f, x, [1])[0],
                  [([offset], [norm]), (np.tile(offset, (2, 32)), np.tile(norm, 32))], 1e-4),

@@ -30,6 +30,8 @@ class Value:
     # Made of float inputs by continuous steps, so the check can measure its sensitivity.
     is_smooth: bool = False
     has_defined_zeros: bool = True  # `maxnumf` may pick either zero.
+    # Sums of it may be 0 whatever the inputs, so that the check would allow them no error.
+    is_centered: bool = False
 
     @property
     def is_exact(self):
@@ -51,6 +53,7 @@ class Value:
             is_finite=all(x.is_finite for x in operands),
             is_smooth=all(x.is_smooth for x in operands),
             has_defined_zeros=all(x.has_defined_zeros for x in operands),
+            is_centered=any(x.is_centered for x in operands),
         )
         result = replace(result, **known)
         if not tensor.is_float:
@@ -173,7 +176,7 @@ class Program:
         return self.argument(shape, element, finite=not x.is_exact)
 
     def widen(self, x):
-        require(x.tensor.is_float and x.allows_arithmetic and x.is_smooth)
+        require(x.tensor.is_float and x.allows_arithmetic and x.is_smooth and not x.is_centered)
         is_narrow = width(x.tensor.element) < 32
         return x.becomes(self.f.convert(x.tensor, "f32")) if is_narrow else x
 
@@ -351,7 +354,7 @@ def combined(x, tensor, combiner, count, *others):
     bound = max(4, x.bound, *(y.bound for y in others))
     grid = x.grid and min(x.grid, 0.5)
     if combiner == "addf":
-        require(x.allows_arithmetic)
+        require(x.allows_arithmetic and not x.is_centered)
         return x.becomes(tensor, *others, bound=bound * (count + 1), grid=grid)
     zeros = x.has_defined_zeros and "num" not in combiner
     return x.becomes(
@@ -457,10 +460,14 @@ def softmax(p, x):
 def normalize(p, x):
     y, axes = p.widen(x), p.axes(x.tensor)
     require(y.bound <= 32 and y.is_exact)
-    z, statistics = idioms.normalize(p.f, y.tensor, axes, p.chance(0.7), p.chance(0.3))
+    centered = p.chance(0.7)
+    z, statistics = idioms.normalize(p.f, y.tensor, axes, centered, p.chance(0.3))
     bound = math.sqrt(most(product([z.shape[a] for a in axes])))
     statistics = [y.becomes(s, bound=4 * y.bound**2 + 1, grid=None) for s in statistics]
-    return [*statistics, p.narrow(y.becomes(z, bound=bound, grid=None), x.tensor.element)]
+    return [
+        *statistics,
+        p.narrow(y.becomes(z, bound=bound, grid=None, is_centered=centered), x.tensor.element),
+    ]
 
 
 def mean(p, x):
