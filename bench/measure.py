@@ -106,25 +106,31 @@ class _Contest:
         (self._time_on_gpu if self.settings.gpu else self._time_on_cpu)(calls)
 
     def _time_on_gpu(self, calls: dict[str, timing.Call]) -> None:
+        """Contestants take turns, and each keeps its best: the first turn follows the float64
+        reference, which leaves the clocks low."""
         times = self.row.microseconds
         arguments = timing.rotation(self.inputs)
-        for name, call in calls.items():
-            with self._recording(name):
-                if any(recipe.name == name for recipe in self.settings.recipes):
-                    times[name] = timing.time_once(call, self.inputs)
-                    if times[name] > SLOW_MICROSECONDS:
-                        continue
-                times[name], results = timing.time_graph(call, arguments)
-                self._check(name, results)
+        turns = {name: functools.partial(timing.time_graph, call, arguments) for name, call in calls.items()}
+        for recipe in self.settings.recipes:
+            if recipe.name in calls:
+                with self._recording(recipe.name):
+                    times[recipe.name] = timing.time_once(calls[recipe.name], self.inputs)
+                if times.get(recipe.name, math.inf) > SLOW_MICROSECONDS:
+                    del turns[recipe.name]
         if "XLA" in self.settings.peers:
-            with self._recording("XLA"):
-                xla = import_module("bench.xla")
-                times["XLA"], results = xla.time_graph(self.workload, arguments)
-                self._check("XLA", results)
+            xla = import_module("bench.xla")
+            turns["XLA"] = functools.partial(xla.time_graph, self.workload, arguments)
+        for name, turn in turns.items():
+            with self._recording(name):
+                times[name], results = turn()
+                self._check(name, results)
 
         variants, source = self._stream()
-        arguments = timing.rotation([source])
-        times[STREAM] = min(timing.time_graph(variant, arguments)[0] for variant in variants)
+        sources = timing.rotation([source])
+        times[STREAM] = min(timing.time_graph(variant, sources)[0] for variant in variants)
+        for name, turn in turns.items():
+            if name in times:
+                times[name] = min(times[name], turn()[0])
 
     def _time_on_cpu(self, calls: dict[str, timing.Call]) -> None:
         """Contestants take turns, and each keeps its best: noise only ever adds time."""

@@ -18,6 +18,20 @@ static bool isAffine(Operation *op) {
                          affine::AffineMaxOp>(op);
 }
 
+Type HeldTypes::get(Type type) const {
+  if (widensHalves && (type.isF16() || type.isBF16()))
+    return Float32Type::get(type.getContext());
+  return type.isIndex() ? index : type;
+}
+
+Value HeldTypes::convert(ImplicitLocOpBuilder &builder, Value value) const {
+  Type element = getElementTypeOrSelf(value);
+  if (!element.isFloat() || get(element) == element)
+    return value;
+  return arith::ExtFOp::create(
+      builder, getLaneType(get(element), sched::getLaneCount(value)), value);
+}
+
 LaneIndices BodyEmitter::getIndices(Value value) {
   IndexAlgebra &algebra = emitter.getAlgebra();
   IndexExpr expr = algebra.get(value);
@@ -56,12 +70,12 @@ Value BodyEmitter::getValue(Value value) {
     return emitted;
   Operation *op = value.getDefiningOp();
   if (isAxis(value) || (isAffine(op) && context))
-    return emitter.emit(getIndices(value), indexType);
+    return emitter.emit(getIndices(value), types.index);
   if (op && op->hasTrait<OpTrait::ConstantLike>())
     value = builder.clone(*op)->getResult(0);
   if (!value.getType().isIndex())
-    return value;
-  return getValueOrCreateCastToIndexLike(builder, builder.getLoc(), indexType,
+    return types.convert(builder, value);
+  return getValueOrCreateCastToIndexLike(builder, builder.getLoc(), types.index,
                                          value);
 }
 
@@ -110,7 +124,7 @@ void BodyEmitter::emitElementwise(Operation *op) {
   copy->setOperands(operands);
   for (auto [original, result] :
        llvm::zip(op->getResults(), copy->getResults())) {
-    result.setType(getLaneType(getScalarType(result.getType()), count));
+    result.setType(getLaneType(types.get(result.getType()), count));
     values[original] = result;
   }
 }
@@ -235,7 +249,7 @@ void BodyEmitter::emitOps(Region &region, ValueRange arguments) {
           if (read.getType().isIndex() &&
               !getElementTypeOrSelf(value).isIndex())
             value = arith::IndexCastOp::create(
-                builder, getLaneType(indexType, sched::getLaneCount(value)),
+                builder, getLaneType(types.index, sched::getLaneCount(value)),
                 value);
           values[read] = value;
         })

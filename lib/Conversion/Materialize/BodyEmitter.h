@@ -10,6 +10,17 @@ namespace mlir::sched {
 
 class BodyEmitter;
 
+/// The types in which values are held, where those are not their own.
+struct HeldTypes {
+  Type index;
+  /// A CPU computes on half floats in f32, so what cannot round stays there.
+  bool widensHalves = false;
+
+  Type get(Type type) const;
+  /// `value`, if it is a float, in the type that holds it.
+  Value convert(ImplicitLocOpBuilder &builder, Value value) const;
+};
+
 /// The point of a stage at which its body is evaluated.
 class BodyContext {
 public:
@@ -24,10 +35,10 @@ public:
 /// until something makes it differ between lanes.
 class BodyEmitter {
 public:
-  /// `index` values are held as `indexType`. A combiner needs no `context`.
-  BodyEmitter(IndexEmitter &emitter, Type indexType, int64_t lanes,
+  /// A combiner needs no `context`.
+  BodyEmitter(IndexEmitter &emitter, HeldTypes types, int64_t lanes,
               BodyContext *context = nullptr, Mask mask = {})
-      : emitter(emitter), builder(emitter.getBuilder()), indexType(indexType),
+      : emitter(emitter), builder(emitter.getBuilder()), types(types),
         lanes(lanes), context(context), mask(std::move(mask)) {}
 
   /// Emits a stage's `region`, and returns what it yields, with `index` values
@@ -53,13 +64,10 @@ private:
   SmallVector<Value> emitBroadcast(Region &region, ValueRange arguments = {});
   void define(ValueRange originals, ValueRange emitted);
   Value getValue(Value value);
-  Type getScalarType(Type type) const {
-    return type.isIndex() ? indexType : type;
-  }
 
   IndexEmitter &emitter;
   ImplicitLocOpBuilder &builder;
-  Type indexType;
+  HeldTypes types;
   int64_t lanes;
   BodyContext *context;
   /// The lanes whose results count, as far as indices decide that.

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <numeric>
@@ -26,6 +27,18 @@ SmallVector<IndexExpr> sched::getDenseStrides(ArrayRef<IndexExpr> shape) {
   return strides;
 }
 
+Buffer Buffer::dense(Value memref, Type elementType, ArrayRef<IndexExpr> shape,
+                     int64_t alignmentBytes, const Target &target) {
+  SmallVector<IndexExpr> strides = getDenseStrides(shape);
+  return {.memref = memref,
+          .elementType = elementType,
+          .strides = strides,
+          .size = shape.empty() ? 1 : shape.front() * strides.front(),
+          .alignmentBytes = std::max(alignmentBytes, getByteWidth(elementType)),
+          .accessBytes = target.vectorBytes,
+          .needsAlignment = target.isGPU()};
+}
+
 LaneIndices Buffer::getOffsets(ArrayRef<LaneIndices> indices) const {
   size_t lanes = 1;
   for (const LaneIndices &index : indices)
@@ -35,6 +48,28 @@ LaneIndices Buffer::getOffsets(ArrayRef<LaneIndices> indices) const {
     for (auto [index, stride] : llvm::zip_equal(indices, strides))
       offset += getLane(index, lane) * stride;
   return offsets;
+}
+
+LaneIndices Buffer::getRowOffsets(const IndexExpr &row) const {
+  auto lanes = llvm::seq(strides.front().getConstantTerm());
+  return getOffsets({{row}, LaneIndices(lanes.begin(), lanes.end())});
+}
+
+/// `value` as lanes of `element`, which has the same width.
+static Value reinterpret(ImplicitLocOpBuilder &builder, Value value,
+                         Type element) {
+  if (getElementTypeOrSelf(value) == element)
+    return value;
+  return arith::BitcastOp::create(
+      builder, getLaneType(element, getLaneCount(value)), value);
+}
+
+/// The type in which lanes are shuffled. LLVM shuffles half floats one by one.
+static Type getShuffleType(const Buffer &buffer) {
+  Type type = getMemoryType(buffer.elementType);
+  return !buffer.needsAlignment && (type.isF16() || type.isBF16())
+             ? IntegerType::get(type.getContext(), 16)
+             : type;
 }
 
 namespace {
@@ -56,7 +91,7 @@ public:
       : buffer(buffer), emitter(emitter), builder(emitter.getBuilder()),
         algebra(emitter.getAlgebra()),
         memoryType(getMemoryType(buffer.elementType)),
-        bytes(getByteWidth(memoryType)),
+        shuffleType(getShuffleType(buffer)), bytes(getByteWidth(memoryType)),
         maxLength(std::max<int64_t>(buffer.accessBytes / bytes, 1)) {}
 
   /// With `isLoad`, a piece may span elements that no lane wants.
@@ -83,7 +118,7 @@ private:
   IndexEmitter &emitter;
   ImplicitLocOpBuilder &builder;
   IndexAlgebra &algebra;
-  Type memoryType;
+  Type memoryType, shuffleType;
   int64_t bytes;
   int64_t maxLength;
 };
@@ -154,15 +189,19 @@ Mask AccessEmitter::getInBounds(const IndexExpr &start, int64_t length) const {
 
 Value AccessEmitter::loadPlain(const Piece &piece) const {
   Value offset = emitter.emit(piece.start);
+  Value loaded;
   if (piece.length == 1)
-    return memref::LoadOp::create(builder, buffer.memref, offset);
-  return vector::LoadOp::create(
-      builder, VectorType::get(piece.length, memoryType), buffer.memref, offset,
-      /*nontemporal=*/false, llvm::Align(piece.alignmentBytes));
+    loaded = memref::LoadOp::create(builder, buffer.memref, offset);
+  else
+    loaded = vector::LoadOp::create(
+        builder, VectorType::get(piece.length, memoryType), buffer.memref,
+        offset,
+        /*nontemporal=*/false, llvm::Align(piece.alignmentBytes));
+  return reinterpret(builder, loaded, shuffleType);
 }
 
 Value AccessEmitter::loadIf(Value condition, const Piece &piece) const {
-  Type type = getLaneType(memoryType, piece.length);
+  Type type = getLaneType(shuffleType, piece.length);
   return createIf(
       builder, condition,
       [&]() -> SmallVector<Value> { return {loadPlain(piece)}; },
@@ -182,15 +221,17 @@ Value AccessEmitter::loadOneByOne(const Piece &piece) const {
   Value start = emitter.emit(piece.start);
   return scf::ForOp::create(
              builder, first, last, emitter.emit(1),
-             createZeros(builder, getLaneType(memoryType, piece.length)),
+             createZeros(builder, getLaneType(shuffleType, piece.length)),
              [&](OpBuilder &, Location, Value offset, ValueRange loaded) {
                Value place = arith::IndexCastOp::create(
                    builder, i32, arith::SubIOp::create(builder, offset, start));
                Value isHere = arith::CmpIOp::create(
                    builder, arith::CmpIPredicate::eq, places,
                    broadcast(builder, place, piece.length));
-               Value element =
-                   memref::LoadOp::create(builder, buffer.memref, offset);
+               Value element = reinterpret(
+                   builder,
+                   memref::LoadOp::create(builder, buffer.memref, offset),
+                   shuffleType);
                scf::YieldOp::create(
                    builder, createSelect(builder, isHere, element, loaded[0]));
              })
@@ -227,6 +268,7 @@ void AccessEmitter::store(const Piece &piece, const Mask &mask,
                           Value value) const {
   Mask wanted = mask.select(piece.lanes);
   Value offset = emitter.emit(piece.start);
+  value = reinterpret(builder, value, memoryType);
   if (!wanted.isUniform()) {
     vector::MaskedStoreOp::create(builder, buffer.memref, offset,
                                   wanted.emitLanes(emitter), value,
@@ -264,7 +306,7 @@ Value Buffer::load(IndexEmitter &emitter, ArrayRef<IndexExpr> offsets,
     return createZeros(builder, elementType);
   Value value = gatherLanes(builder, loaded, picks, access.getRegisterLanes());
   if (!elementType.isInteger(1))
-    return value;
+    return reinterpret(builder, value, elementType);
   return arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, value,
                                createZeros(builder, value.getType()));
 }
@@ -276,6 +318,8 @@ void Buffer::store(IndexEmitter &emitter, ArrayRef<IndexExpr> offsets,
   if (elementType.isInteger(1))
     value = arith::ExtUIOp::create(
         builder, getLaneType(builder.getI8Type(), getLaneCount(value)), value);
+
+  value = reinterpret(builder, value, getShuffleType(*this));
 
   // Lanes that the loops leave out of bounds may share an offset with real
   // ones, so each lane that does is stored by itself.

@@ -4,6 +4,7 @@
 #define SCHED_LIB_CONVERSION_MATERIALIZE_BUFFER_H
 
 #include "Mask.h"
+#include "Target/Target.h"
 
 namespace mlir::sched {
 
@@ -26,8 +27,15 @@ struct Buffer {
   /// A needless access is cheaper than the branch that would avoid it.
   bool isLocal = false;
 
+  /// A row-major array without gaps.
+  static Buffer dense(Value memref, Type elementType, ArrayRef<IndexExpr> shape,
+                      int64_t alignmentBytes, const Target &target);
+
   /// The offset of each lane, given the lanes of each index.
   LaneIndices getOffsets(ArrayRef<LaneIndices> indices) const;
+
+  /// The offsets of all of `row`, in a buffer of rows of lanes.
+  LaneIndices getRowOffsets(const IndexExpr &row) const;
 
   /// Lanes that `mask` turns off get any value, and their offsets may be out of
   /// bounds. If `speculative`, so may those of the others.

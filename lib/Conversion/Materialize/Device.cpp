@@ -24,17 +24,22 @@ Value Device::allocateWorkgroup(MemRefType type) {
   return allocatePrivate(type);
 }
 
-Value Device::allocate(Scope scope, int64_t count, Type element) {
-  auto vector = dyn_cast<VectorType>(element);
-  int64_t bytes = getByteWidth(getElementTypeOrSelf(element)) *
-                  (vector ? vector.getNumElements() : 1);
+Buffer Device::allocate(Scope scope, ArrayRef<int64_t> shape, Type element) {
+  Interval count = Interval::exactly(1);
+  for (int64_t size : shape)
+    count = count * Interval::exactly(size);
   bool isShared = scope == Scope::Workgroup && target.isGPU();
   int64_t &total = isShared ? workgroupBytes : privateBytes;
-  total = (Interval::exactly(llvm::alignTo(total, target.vectorBytes)) +
-           Interval::exactly(count) * Interval::exactly(bytes))
+  total = (Interval::exactly(
+               static_cast<int64_t>(llvm::alignTo(total, target.vectorBytes))) +
+           count * Interval::exactly(getByteWidth(element)))
               .max;
-  auto type = MemRefType::get(count, element);
-  return isShared ? allocateWorkgroup(type) : allocatePrivate(type);
+  auto type = MemRefType::get(count.max, getMemoryType(element));
+  Buffer buffer = Buffer::dense(
+      isShared ? allocateWorkgroup(type) : allocatePrivate(type), element,
+      SmallVector<IndexExpr>(shape), target.vectorBytes, target);
+  buffer.isLocal = true;
+  return buffer;
 }
 
 LogicalResult Device::verifyAllocations(StageOp root) const {

@@ -3,8 +3,8 @@
 #ifndef SCHED_LIB_CONVERSION_MATERIALIZE_DEVICE_H
 #define SCHED_LIB_CONVERSION_MATERIALIZE_DEVICE_H
 
+#include "Buffer.h"
 #include "Dialect/Sched/LoopTree.h"
-#include "IndexEmitter.h"
 #include "Target/Target.h"
 
 namespace mlir::sched {
@@ -30,8 +30,9 @@ public:
   virtual void launch(const GridIndex &grid, const ThreadShape &threads,
                       function_ref<void(const GridIndex &)> body) = 0;
 
-  /// A buffer that lives as long as the launch.
-  Value allocate(Scope scope, int64_t count, Type element);
+  /// A dense buffer that lives as long as the launch.
+  Buffer allocate(Scope scope, ArrayRef<int64_t> shape, Type element);
+  const Target &getTarget() const { return target; }
   /// Checks the buffers against the device's limits.
   LogicalResult verifyAllocations(StageOp root) const;
 

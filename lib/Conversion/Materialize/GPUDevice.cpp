@@ -243,28 +243,15 @@ void GPUDevice::mergeByShuffles(SmallVector<Value> &state, Digit digit,
 SmallVector<Buffer, 1> GPUDevice::allocateSlots(ValueRange state,
                                                 int64_t slots) {
   return llvm::map_to_vector<1>(state, [&](Value value) {
-    Type element = getElementTypeOrSelf(value);
-    int64_t lanes = getLaneCount(value);
-    return Buffer{.memref = allocate(Scope::Workgroup, slots * lanes,
-                                     getMemoryType(element)),
-                  .elementType = element,
-                  .strides = {lanes, 1},
-                  .size = slots * lanes,
-                  .alignmentBytes = target.vectorBytes,
-                  .accessBytes = target.vectorBytes,
-                  .needsAlignment = true};
+    return allocate(Scope::Workgroup, {slots, getLaneCount(value)},
+                    getElementTypeOrSelf(value));
   });
-}
-
-static LaneIndices getSlotOffsets(const Buffer &buffer, const IndexExpr &slot) {
-  auto lanes = llvm::seq(buffer.strides.front().getConstantTerm());
-  return buffer.getOffsets({{slot}, LaneIndices(lanes.begin(), lanes.end())});
 }
 
 SmallVector<Value> GPUDevice::loadSlot(ArrayRef<Buffer> buffers,
                                        const IndexExpr &slot) {
   return llvm::map_to_vector(buffers, [&](const Buffer &buffer) {
-    return buffer.load(emitter, getSlotOffsets(buffer, slot), Mask());
+    return buffer.load(emitter, buffer.getRowOffsets(slot), Mask());
   });
 }
 
@@ -283,7 +270,7 @@ void GPUDevice::mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> shuffled,
       llvm::to_vector(llvm::concat<const Digit>(shuffled, remaining)));
   createIfThen(builder, emitAreZero(shuffled), [&] {
     for (auto [buffer, value] : llvm::zip(buffers, state))
-      buffer.store(emitter, getSlotOffsets(buffer, member * groups + group),
+      buffer.store(emitter, buffer.getRowOffsets(member * groups + group),
                    Mask(), value);
   });
   barrier();
@@ -323,7 +310,7 @@ void GPUDevice::mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
   createIfThen(builder, emitAreZero(merged), [&] {
     for (auto [buffer, value] : llvm::zip(buffers, state))
       for (auto [lane, offset] :
-           llvm::enumerate(getSlotOffsets(buffer, member * groups + group))) {
+           llvm::enumerate(buffer.getRowOffsets(member * groups + group))) {
         Value element = extractLane(builder, value, static_cast<int64_t>(lane));
         if (element.getType().isIndex())
           element = arith::IndexCastOp::create(builder, builder.getI64Type(),
@@ -400,7 +387,7 @@ SmallVector<Value> GPUDevice::mergeThreads(ValueRange values,
 Value GPUDevice::finishBlock(Value counters, const IndexExpr &group,
                              const IndexExpr &blocks) {
   Type i32 = builder.getI32Type();
-  Value ticket = allocate(Scope::Workgroup, 1, i32);
+  Value ticket = allocate(Scope::Workgroup, {}, i32).memref;
   Value zero = emitter.emit(0), last = emitter.emit(blocks - 1, i32);
   barrier();
   createIfThen(builder, emitAreZero({{1, getBlockSize()}}), [&] {

@@ -49,8 +49,6 @@ private:
   Value emitLayoutCondition();
   SmallVector<IndexExpr> getShape(Value tensor);
   Type findPositionType();
-  Buffer describe(Value memref, Type element, ArrayRef<IndexExpr> shape,
-                  int64_t alignmentBytes) const;
   void addInputsAndResults();
   void addTemporaries(Value sizeCondition);
   void addLocalBuffers(const StageNode &root, Device &device);
@@ -225,23 +223,11 @@ Type VariantEmitter::findPositionType() {
   return builder.getI32Type();
 }
 
-Buffer VariantEmitter::describe(Value memref, Type element,
-                                ArrayRef<IndexExpr> shape,
-                                int64_t alignmentBytes) const {
-  SmallVector<IndexExpr> strides = getDenseStrides(shape);
-  return {.memref = memref,
-          .elementType = element,
-          .strides = strides,
-          .size = shape.empty() ? 1 : shape.front() * strides.front(),
-          .alignmentBytes = std::max(alignmentBytes, getByteWidth(element)),
-          .accessBytes = target.vectorBytes,
-          .needsAlignment = target.isGPU()};
-}
-
 void VariantEmitter::addInputsAndResults() {
   auto add = [&](Value tensor, const HostTensor &actual) -> Buffer & {
-    return buffers[tensor] = describe(actual.flat, getElementTypeOrSelf(tensor),
-                                      getShape(tensor), denseAlignment);
+    return buffers[tensor] =
+               Buffer::dense(actual.flat, getElementTypeOrSelf(tensor),
+                             getShape(tensor), denseAlignment, target);
   };
   for (Value input : kernel.getInputs()) {
     if (!host.inputs.contains(input))
@@ -278,8 +264,8 @@ void VariantEmitter::addTemporaries(Value sizeCondition) {
         continue;
       Type element = getElementTypeOrSelf(result);
       Buffer buffer =
-          describe(nullptr, element.isIndex() ? positionType : element,
-                   getShape(result), target.vectorBytes);
+          Buffer::dense(nullptr, element.isIndex() ? positionType : element,
+                        getShape(result), target.vectorBytes, target);
       Value size = emitter.emit(buffer.size);
       size = createSelect(builder, sizeCondition, size, emitter.emit(0));
       buffer.memref = memref::AllocOp::create(
@@ -312,20 +298,11 @@ void VariantEmitter::addLocalBuffers(const StageNode &root, Device &device) {
   for (const StageNode &node : tree->getNodes()) {
     if (&node.getRoot() != &root || node.storage.scope == Scope::Global)
       continue;
-    Interval count = Interval::exactly(1);
-    for (int64_t size : node.storage.shape)
-      count = count * Interval::exactly(size);
     for (Value result : node.getStage().getResults()) {
       Type element = getElementTypeOrSelf(result);
-      if (element.isIndex())
-        element = positionType;
-      Buffer buffer = describe(
-          device.allocate(node.storage.scope, count.max,
-                          getMemoryType(element)),
-          element, SmallVector<IndexExpr>(ArrayRef(node.storage.shape)),
-          target.vectorBytes);
-      buffer.isLocal = true;
-      buffers[result] = buffer;
+      buffers[result] =
+          device.allocate(node.storage.scope, node.storage.shape,
+                          element.isIndex() ? positionType : element);
     }
   }
 }

@@ -60,7 +60,7 @@ Value Point::load(ReadOp read, BodyEmitter &body, const Mask &mask,
 
 SmallVector<Value> Point::evaluate(Region &region, const Mask &mask) {
   Type index = launch.emitter.getBuilder().getIndexType();
-  return BodyEmitter(launch.emitter, index, getLaneCount(), this, mask)
+  return BodyEmitter(launch.emitter, {index}, getLaneCount(), this, mask)
       .emitElements(region, launch.positionType);
 }
 

@@ -4,7 +4,6 @@
 
 #include "Lanes.h"
 #include "StageEmitter.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -15,27 +14,34 @@ static constexpr int64_t kMaxRun = 512;
 static constexpr int64_t kMinRun = 32;
 
 SmallVector<Value> Accumulators::load(const IndexExpr &slot) const {
-  return llvm::map_to_vector(buffers, [&](Value buffer) -> Value {
-    return memref::LoadOp::create(emitter.getBuilder(), buffer,
-                                  emitter.emit(slot));
+  return llvm::map_to_vector(buffers, [&](const Buffer &buffer) {
+    return buffer.load(emitter, buffer.getRowOffsets(slot), Mask());
   });
 }
 
 void Accumulators::store(const IndexExpr &slot, ValueRange state) const {
-  ImplicitLocOpBuilder &builder = emitter.getBuilder();
-  for (auto [buffer, value] : llvm::zip_equal(buffers, state)) {
-    auto vector = dyn_cast<VectorType>(
-        cast<MemRefType>(buffer.getType()).getElementType());
-    Value lanes =
-        broadcast(builder, value, vector ? vector.getNumElements() : 1);
-    memref::StoreOp::create(builder, lanes, buffer, emitter.emit(slot));
-  }
+  for (auto [buffer, value] : llvm::zip_equal(buffers, state))
+    buffer.store(emitter, buffer.getRowOffsets(slot), Mask(), value);
+}
+
+/// Whether `combiner` only chooses among its floats, so that it gives the same
+/// in a wider type.
+static bool neverRounds(CombinerOp combiner) {
+  WalkResult result = combiner->walk([](Operation *op) {
+    return WalkResult(success(
+        isa<arith::MaximumFOp, arith::MinimumFOp, arith::MaxNumFOp,
+            arith::MinNumFOp, arith::SelectOp, arith::CmpFOp, YieldOp>(op) ||
+        llvm::none_of(llvm::concat<Value>(op->getOperands(), op->getResults()),
+                      [](Value value) { return value.getType().isFloat(); })));
+  });
+  return !result.wasInterrupted();
 }
 
 Reduction::Reduction(const LoopNest &nest, IndexEmitter &emitter,
                      Device &device, Type positionType)
     : nest(nest), combiner(nest.getStage().getCombinerOp()), emitter(emitter),
-      device(device), positionType(positionType),
+      device(device),
+      types{positionType, !device.getTarget().isGPU() && neverRounds(combiner)},
       isInOrder(nest.accumulatesInOrder()), blockSizes(nest.getLoops().size()) {
   LoopSet reduced = nest.getLoopsWith(Role::Reduced);
   depth = reduced ? llvm::countr_zero(reduced) : nest.getLoops().size();
@@ -84,9 +90,8 @@ const Accumulators &Reduction::getAccumulators(const Accumulators *outer) {
   auto [level, isNew] = levels.try_emplace(outer, Accumulators{emitter, {}});
   if (isNew)
     for (Type type : combiner.getStateTypes())
-      level->second.buffers.push_back(device.allocate(
-          Scope::Private, slots,
-          getLaneType(type.isIndex() ? positionType : type, lanes)));
+      level->second.buffers.push_back(
+          device.allocate(Scope::Private, {slots, lanes}, types.get(type)));
   return level->second;
 }
 
@@ -113,8 +118,10 @@ SmallVector<Value> Reduction::getIdentity() const {
       *combiner.getIdentity(), [&](Attribute attr) -> Value {
         auto value = cast<TypedAttr>(attr);
         if (value.getType().isIndex())
-          return emitter.emit(cast<IntegerAttr>(value).getInt(), positionType);
-        return arith::ConstantOp::create(emitter.getBuilder(), value);
+          return emitter.emit(cast<IntegerAttr>(value).getInt(), types.index);
+        return types.convert(
+            emitter.getBuilder(),
+            arith::ConstantOp::create(emitter.getBuilder(), value));
       });
 }
 
@@ -122,14 +129,15 @@ SmallVector<Value> Reduction::apply(Region &region, ValueRange lhs,
                                     ValueRange rhs) const {
   auto arguments = llvm::to_vector(llvm::concat<Value>(lhs, rhs));
   int64_t count = 1;
-  for (Value argument : arguments)
+  for (Value &argument : arguments) {
+    argument = types.convert(emitter.getBuilder(), argument);
     count = std::max(count, getLaneCount(argument));
-  return llvm::map_to_vector(BodyEmitter(emitter, positionType, count)
-                                 .emitSpeculatively(region, arguments),
-                             [&](Value value) {
-                               return broadcast(emitter.getBuilder(), value,
-                                                count);
-                             });
+  }
+  return llvm::map_to_vector(
+      BodyEmitter(emitter, types, count).emitSpeculatively(region, arguments),
+      [&](Value value) {
+        return broadcast(emitter.getBuilder(), value, count);
+      });
 }
 
 SmallVector<Value> Reduction::accumulate(ValueRange state,
@@ -141,6 +149,20 @@ SmallVector<Value> Reduction::accumulate(ValueRange state,
 
 SmallVector<Value> Reduction::merge(ValueRange lhs, ValueRange rhs) const {
   return apply(combiner.getMerge(), lhs, rhs);
+}
+
+SmallVector<Value> Reduction::toState(ValueRange elements) const {
+  return llvm::map_to_vector(elements, [&](Value element) {
+    return types.convert(emitter.getBuilder(), element);
+  });
+}
+
+SmallVector<Value> Reduction::toElements(SmallVector<Value> state) const {
+  for (auto [value, type] : llvm::zip(state, combiner.getStateTypes()))
+    if (type.isFloat() && types.get(type) != type)
+      value = arith::TruncFOp::create(
+          emitter.getBuilder(), getLaneType(type, getLaneCount(value)), value);
+  return state;
 }
 
 SmallVector<Value> Reduction::mergeLanes(SmallVector<Value> state) const {
@@ -202,8 +224,9 @@ void StageEmitter::emitReduction(unsigned depth, const Frame &frame) {
     forEachOutput(depth, frame, [&](const Frame &output) {
       Point point(launch, node, output, vectorLoops);
       Mask mask = point.getMask(getOpenGuards(output, ~reducedLoops));
-      accumulators.store(reduction->getSlot(output.positions),
-                         point.evaluate(stage.getInit(), mask));
+      accumulators.store(
+          reduction->getSlot(output.positions),
+          reduction->toState(point.evaluate(stage.getInit(), mask)));
     });
   }
 
@@ -251,6 +274,6 @@ void StageEmitter::finishReduction(const Frame &frame,
   createIfThen(builder, getWriters().emitAll(emitter), [&] {
     if (stage.getCombinerOp().canMerge() && !stage.getInit().empty())
       state = reduction->merge(point.evaluate(stage.getInit(), mask), state);
-    store(point, state, mask);
+    store(point, reduction->toElements(state), mask);
   });
 }

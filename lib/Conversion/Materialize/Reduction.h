@@ -3,6 +3,7 @@
 #ifndef SCHED_LIB_CONVERSION_MATERIALIZE_REDUCTION_H
 #define SCHED_LIB_CONVERSION_MATERIALIZE_REDUCTION_H
 
+#include "BodyEmitter.h"
 #include "Device.h"
 
 namespace mlir::sched {
@@ -11,7 +12,7 @@ namespace mlir::sched {
 /// iteration of the spatial loops that are inside a reduced loop.
 struct Accumulators {
   IndexEmitter &emitter;
-  SmallVector<Value> buffers;
+  SmallVector<Buffer, 1> buffers;
 
   SmallVector<Value> load(const IndexExpr &slot) const;
   void store(const IndexExpr &slot, ValueRange state) const;
@@ -37,6 +38,10 @@ public:
   /// Calls `body` for each slot.
   void forEachSlot(function_ref<void(const IndexExpr &)> body) const;
 
+  /// A state may be held in wider types than the stage's elements.
+  SmallVector<Value> toState(ValueRange elements) const;
+  SmallVector<Value> toElements(SmallVector<Value> state) const;
+
   SmallVector<Value> getIdentity() const;
   SmallVector<Value> accumulate(ValueRange state,
                                 ValueRange contribution) const;
@@ -53,7 +58,7 @@ private:
   mutable CombinerOp combiner;
   IndexEmitter &emitter;
   Device &device;
-  Type positionType;
+  HeldTypes types;
   unsigned depth;
   LoopSet slotLoops;
   int64_t slots = 1, lanes = 1;

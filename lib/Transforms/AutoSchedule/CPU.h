@@ -14,6 +14,9 @@ constexpr int64_t kTaskBytes = 64 << 10;
 /// machine's own count, so that results do not depend on the machine.
 constexpr int64_t kEnoughTasks = 64;
 
+/// What the stages of one tile may keep on the stack.
+constexpr int64_t kMaxKeptBytes = 128 << 10;
+
 /// The lanes of one register of the widest type that the phase computes on.
 inline int64_t getRegisterLanes(const Phase &phase, const Target &target) {
   return std::max<int64_t>(target.vectorBytes / phase.computeBytes, 1);

@@ -12,8 +12,8 @@ static constexpr int64_t kChains = 4;
 /// The rows that a column sum streams at once, so that each accumulator is
 /// loaded and stored only once for all of them.
 static constexpr int64_t kRowsAtOnce = 4;
-/// What the passes over one tile may keep on the stack.
-static constexpr int64_t kMaxKeptBytes = 128 << 10;
+/// The rows that a processor can prefetch at once.
+static constexpr int64_t kMaxStreams = 24;
 
 namespace {
 class CPUReduction {
@@ -153,7 +153,7 @@ CPUReduction::Nest CPUReduction::tileColumns() {
                               lanes));
   int64_t vectors = planner.chooseScale(
       "strip",
-      phase.reduced.isAtMost(kRowsAtOnce * 2)
+      phase.reduced.isAtMost(kMaxStreams)
           ? 1
           : balanceTile(ceilDiv(across.typical, lanes), limit / lanes),
       1024);

@@ -89,9 +89,7 @@ static void walkTile(Planner &planner, StageOp stage, Value outer, Value inner,
 static void scheduleThroughTile(Planner &planner, const Phase &phase) {
   StageOp root = phase.getRoot();
   int64_t wide = getWidestLanes(phase, planner.target);
-  int64_t side = phase.widestBytes <= 2 ? 64 : 32;
-  TransposeSides sides =
-      findTransposeSides(phase, planner.getAlgebra(), side * 4);
+  TransposeSides sides = findTransposeSides(phase, planner.getAlgebra(), 256);
   Size readSize = Size::of(planner.getAlgebra(), sides.read);
   Size writeSize = Size::of(planner.getAlgebra(), sides.written);
   int64_t readLanes = std::gcd(wide, phase.runs.back().size.divisor);
@@ -115,8 +113,8 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
   if (phase.widestBytes > 4 && readTile * writeTile > area / 2 &&
       writeTile % 4 == 0)
     writeTile /= 2;
-  int64_t threads =
-      planner.chooseScale("block", kBlockThreads, planner.target.maxThreads);
+  int64_t threads = planner.chooseScale("block", kBlockThreads * 2,
+                                        planner.target.maxThreads);
   planner.explain(
       llvm::formatv("the input is transposed, so tiles of {0} by {1} "
                     "go through workgroup memory",

@@ -22,6 +22,8 @@ static constexpr int64_t kLoadsInFlight = 4;
 static constexpr int64_t kMaxResidentBytes = 384, kEasyResidentBytes = 128;
 /// A shorter row is mostly head and tail if it is not aligned.
 static constexpr int64_t kMinOriginBytes = 1024;
+/// So little that the device reads it in one round of loads.
+static constexpr int64_t kSmallBytes = 2 << 20;
 /// What one block reads of the partial results before a launch would be faster.
 static constexpr int64_t kMaxLastBlockBytes = 64 << 10;
 
@@ -61,6 +63,7 @@ private:
   void apply();
   void finishPartials(StageOp partial, Value blockLoop, Value part);
   void cacheInputs(ArrayRef<StageOp> readers, StageOp leader, Value at);
+  void prefetchWeights(StageOp leader, Value at);
   void explain();
 
   Planner &planner;
@@ -176,6 +179,10 @@ void GPUReduction::planColumns(bool isResident) {
   tiling.isRow = false;
   const Size &width = phase.runs.back().size;
   int64_t wide = getWidestLanes(phase, target), bytes = phase.widestBytes;
+  // Little data is bound by latency, so it is spread as thinly as it can be.
+  bool isSmall = phase.getTypicalBytes() * phase.stateValues <= kSmallBytes;
+  if (isSmall)
+    wide = 1;
   // Each lane has a state of its own, and they all need registers.
   while (wide > 1 && wide * phase.stateValues * phase.computeBytes > 96)
     wide /= 2;
@@ -187,8 +194,8 @@ void GPUReduction::planColumns(bool isResident) {
       planner.chooseScale("block", kBlockThreads, target.maxThreads);
 
   const Run *above = phase.runs.size() > 1 ? &phase.runs.end()[-2] : nullptr;
-  bool isNarrow = width.most && across < target.subgroupSize && above &&
-                  above->isReduced && !phase.mustKeepOrder;
+  bool isNarrow = width.most && across < (isSmall ? 8 : target.subgroupSize) &&
+                  above && above->isReduced && !phase.mustKeepOrder;
   if (isNarrow) {
     // Whole rows side by side are one flat run of memory.
     tiling.outputThreads = across;
@@ -197,7 +204,9 @@ void GPUReduction::planColumns(bool isResident) {
       tiling.lanes = std::gcd(std::max<int64_t>(wide / tiling.outputLanes, 1),
                               above->size.divisor);
   } else {
-    int64_t segment = isResident ? 128 : 512;
+    int64_t segment = isSmall && phase.reduced.typical > 64 ? 32
+                      : isResident                          ? 128
+                                                            : 512;
     tiling.outputThreads = planner.chooseScale(
         "across",
         std::min(ceilPowerOf2(ceilDiv(segment, tiling.outputLanes * bytes)),
@@ -256,6 +265,9 @@ void GPUReduction::planSplit() {
                           tiling.unroll * tiling.threads * tiling.lanes);
   int64_t wanted =
       getThreadsToFill(target) / (countGroups() * tiling.getBlockSize());
+  // A large state takes registers, so fewer threads fill the device.
+  if (phase.stateValues * tiling.lanes * tiling.outputLanes > 16)
+    wanted /= 2;
   if (phase.mustKeepOrder || wanted < 2 || tiles < 3 || !phase.isDense)
     return;
   // A cluster needs no workspace and no second step, but has only so many
@@ -292,6 +304,31 @@ void GPUReduction::cacheInputs(ArrayRef<StageOp> stages, StageOp leader,
     StageOp copy = planner.cacheRead(input, readers);
     planner.follow(copy, leader);
     planner.computeAt(copy, readers.front(), at);
+  }
+}
+
+/// With few rows, nothing hides the latency of a load that follows the
+/// reduction, so what the last pass reads along the row is loaded first.
+void GPUReduction::prefetchWeights(StageOp leader, Value at) {
+  StageOp last = phase.getRoot();
+  SmallVector<Value> row = phase.getAxes(/*reduced=*/true);
+  for (ReadOp read : last.getReads()) {
+    Value weights = read.getSource();
+    IndexAlgebra &algebra = planner.getAlgebra();
+    if (tiling.hasOrigin || read.getProducer() || read->getParentOp() != last ||
+        llvm::is_contained(phase.streams, weights) ||
+        !llvm::equal(read.getIndices(), row) ||
+        llvm::count_if(
+            last.getReads(),
+            [&](ReadOp other) { return other.getSource() == weights; }) > 1 ||
+        llvm::any_of(llvm::enumerate(row), [&](auto axis) {
+          return algebra.getExtent(axis.value()) !=
+                 algebra.getDim(weights, axis.index());
+        }))
+      continue;
+    StageOp copy = planner.cacheRead(weights, last);
+    planner.follow(copy, leader);
+    planner.computeAt(copy, last, at);
   }
 }
 
@@ -406,6 +443,9 @@ void GPUReduction::apply() {
 
   auto readers = llvm::filter_to_vector(
       stages, [&](StageOp stage) { return part || phase.isFull(stage); });
+  if (tiling.isResident && tiling.isRow &&
+      countGroups() * tiling.getBlockSize() < getThreadsToFill(target) / 8)
+    prefetchWeights(leader, p[0]);
   if (tiling.isResident || tiling.usesSpan)
     cacheInputs(readers, leader, p[0]);
   else if (tiling.unroll > 1)
@@ -469,6 +509,12 @@ void GPUReduction::schedule() {
   bool hasPasses = phase.countPasses() > 1;
   if (hasPasses && phase.isDense && phase.reduced.most && !phase.mustKeepOrder)
     plan(/*isResident=*/true);
+
+  // With nothing to write at each point, one merged pass needs no cluster.
+  if (tiling.isResident && llvm::none_of(phase.stages, [&](StageOp stage) {
+        return phase.isFull(stage) && !stage.isReduction() && stage.isOutput();
+      }))
+    tiling.isResident = planner.chooseFlag("resident", tiling.cluster <= 2);
 
   if (!tiling.isResident) {
     planner.inlineTemporaries(phase);

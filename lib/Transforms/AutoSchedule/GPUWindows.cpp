@@ -14,14 +14,6 @@ static constexpr int64_t kMaxWindowLanes = 80;
 /// What a block copies of whole planes, so that several fit a multiprocessor.
 static constexpr int64_t kPlanesBytes = 12 << 10;
 
-/// How often each input element is read, if all windows are read in full.
-static int64_t getOverlap(const Phase &phase) {
-  auto input = cast<ShapedType>(phase.mainInput.getType());
-  if (!input.hasStaticShape() || input.getNumElements() == 0)
-    return phase.reduced.typical / 4;
-  return phase.outputs.typical * phase.reduced.typical / input.getNumElements();
-}
-
 /// Each thread reduces whole windows, and the cache serves their overlap.
 static void scheduleDirect(Planner &planner, const Phase &phase) {
   StageOp pool = phase.leader;
@@ -122,7 +114,7 @@ static bool scheduleSeparable(Planner &planner, const Phase &phase) {
                       return algebra.getExtent(axis.value()) ==
                              algebra.getDim(phase.mainInput, axis.index());
                     }) ||
-      !planner.chooseFlag("separable", getOverlap(phase) > 16))
+      !planner.chooseFlag("separable", phase.getOverlap() > 16))
     return false;
 
   int64_t planes = planner.chooseScale(
