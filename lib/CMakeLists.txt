@@ -1,5 +1,6 @@
 add_subdirectory(Dialect)
 add_subdirectory(Target)
 add_subdirectory(Transforms)
+add_subdirectory(TransformOps)
 add_subdirectory(Conversion)
 add_subdirectory(Pipelines)

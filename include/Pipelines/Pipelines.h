@@ -14,6 +14,8 @@ class OpPassManager;
 
 namespace mlir::sched {
 
+struct SchedulerReport;
+
 struct PipelineOptions {
   /// What `Target::parse` reads.
   std::string target = "cpu";
@@ -25,7 +27,14 @@ struct PipelineOptions {
   SmallVector<std::string> choices = {};
   /// What `parseRecipe` reads, or empty for the default scheduler.
   std::string recipe = {};
+  /// The path of a script. The kernels that it leaves get the default schedule.
+  std::string schedule = {};
+  /// If not null, receives what the default scheduler did.
+  SchedulerReport *report = nullptr;
 };
+
+/// Turns linalg on tensors into scheduled kernels.
+void buildSchedulePipeline(OpPassManager &pm, const PipelineOptions &options);
 
 /// Turns scheduled kernels into materialized IR.
 void buildMaterializePipeline(OpPassManager &pm, StringRef target);

@@ -26,6 +26,14 @@ struct SchedulerOptions {
   std::map<std::string, int64_t, std::less<>> overrides = {};
   /// If not null, receives each choice that is made.
   SmallVectorImpl<Choice> *choices = nullptr;
+  /// If not null, receives each step that is taken.
+  Script *script = nullptr;
+};
+
+/// What a run of `sched-auto-schedule` did.
+struct SchedulerReport {
+  std::string script;
+  SmallVector<Choice, 0> choices;
 };
 
 /// Whether anything in `kernel` has been scheduled or specialized.

@@ -11,6 +11,12 @@ namespace mlir::sched {
 #define GEN_PASS_REGISTRATION
 #include "Transforms/Passes.h.inc"
 
+struct SchedulerReport;
+
+/// A pass that also fills `report`, unless that is null.
+std::unique_ptr<Pass> createAutoSchedule(AutoScheduleOptions options,
+                                         SchedulerReport *report);
+
 } // namespace mlir::sched
 
 #endif // SCHED_TRANSFORMS_PASSES_H

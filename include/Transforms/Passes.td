@@ -20,9 +20,19 @@ def AutoSchedule : Pass<"sched-auto-schedule"> {
     ListOption<"choices", "choices", "std::string",
                "Values for the scheduler's choices, such as threads=128">,
     Option<"recipe", "recipe", "std::string", "",
-           "A published schedule to use instead, such as x86:rule=released">
+           "A published schedule to use instead, such as x86:rule=released">,
+    Option<"printScript", "print-script", "std::string", "",
+           "Write the steps taken to this file, or to `-`, as a script">
   ];
   let dependentDialects = ["SchedDialect"];
+}
+
+def PrintLoops : Pass<"sched-print-loops"> {
+  let summary = "Print each schedule as indented pseudo-code";
+  let description = [{
+    Writes the launches, loops, buffers and barriers of each kernel to standard
+    output, for people to read. The IR does not change.
+  }];
 }
 
 def RFactor : Pass<"sched-rfactor"> {

@@ -14,9 +14,11 @@ namespace mlir::sched {
 /// fails after a diagnostic; the schedule's own status need not be returned.
 using Recipe = std::function<LogicalResult(Schedule &, const Target &)>;
 
-/// Applies `recipe` to each kernel in `root` that has no schedule yet.
+/// Applies `recipe` to each kernel in `root` that has no schedule yet, and
+/// adds its steps to `script` unless that is null.
 LogicalResult applyRecipe(RewriterBase &rewriter, Operation *root,
-                          const Target &target, const Recipe &recipe);
+                          const Target &target, const Recipe &recipe,
+                          Script *script = nullptr);
 
 /// Reads the name of a published recipe and its options, such as `adreno` or
 /// `acl:workgroup=128`, or reports at `loc` why `target` has no such recipe.

@@ -8,6 +8,8 @@
 
 namespace mlir::sched {
 
+class Script;
+
 struct SplitAxes {
   Value outer, inner;
 };
@@ -55,6 +57,8 @@ public:
   IndexAlgebra &getAlgebra() { return algebra; }
   /// The launches and buffers that the schedule implies at present.
   const LoopTree &getLoopTree();
+  /// Adds each step from now on to `newScript`, unless that is null.
+  void recordIn(Script *newScript) { script = newScript; }
 
   //===--------------------------------------------------------------------===//
   // Loops
@@ -149,8 +153,13 @@ public:
   /// fallback; earlier variants are tried first.
   KernelOp specialize(StringRef suffix, const Requirements &requirements);
 
+protected:
+  /// Fails the schedule, for a reason that has been reported.
+  void abandon() { status = failure(); }
+
 private:
   class Edit;
+  class Step;
   using LoopEdit =
       function_ref<LogicalResult(SmallVector<Loop> &loops, int64_t &shared)>;
 
@@ -172,6 +181,8 @@ private:
   std::optional<LoopTree> tree;
   std::string action;
   LogicalResult status = success();
+  Script *script = nullptr;
+  int64_t numEdits = 0;
 };
 
 } // namespace mlir::sched

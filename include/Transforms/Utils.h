@@ -30,6 +30,11 @@ void inlineRead(RewriterBase &rewriter, ReadOp read, StageOp producer);
 /// stage that could use a new one.
 void setInsertionPointAfterAxes(OpBuilder &builder, KernelOp kernel);
 
+/// The name by which scripts know a tensor of `kernel`: its stage's, with `#1`
+/// for a second result, or `in0`, `in1` and so on for the inputs, in the order
+/// in which the program defines them.
+std::string getTensorName(KernelOp kernel, Value tensor);
+
 /// `base`, or `base` and a number if a stage or axis of `kernel` has that name.
 std::string getUnusedName(KernelOp kernel, const Twine &base);
 

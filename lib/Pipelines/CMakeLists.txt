@@ -12,5 +12,6 @@ add_sched_library(SchedPipelines
   SchedLoopsToRuntime
   SchedMaterialize
   SchedTarget
+  SchedTransformOps
   SchedTransforms
 )

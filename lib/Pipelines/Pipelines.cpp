@@ -3,6 +3,7 @@
 #include "Pipelines/Pipelines.h"
 
 #include "Conversion/Passes.h"
+#include "TransformOps/Passes.h"
 #include "Transforms/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -19,15 +20,26 @@ void sched::buildMaterializePipeline(OpPassManager &pm, StringRef target) {
   pm.addPass(createCSEPass());
 }
 
-void sched::buildFrontPipeline(OpPassManager &pm,
-                               const PipelineOptions &options) {
+void sched::buildSchedulePipeline(OpPassManager &pm,
+                                  const PipelineOptions &options) {
   pm.addPass(createPruneModule());
   // The inliner would canonicalize by default, which dissolves serial launches.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createCSEPass());
   pm.addPass(createConvertLinalgToSched({options.strict}));
-  pm.addPass(createAutoSchedule(
-      {options.target, options.explain, options.choices, options.recipe}));
+  if (!options.schedule.empty())
+    pm.addPass(createApplyScript({options.schedule, options.target}));
+  pm.addPass(createAutoSchedule({.target = options.target,
+                                 .explain = options.explain,
+                                 .choices = options.choices,
+                                 .recipe = options.recipe,
+                                 .printScript = {}},
+                                options.report));
+}
+
+void sched::buildFrontPipeline(OpPassManager &pm,
+                               const PipelineOptions &options) {
+  buildSchedulePipeline(pm, options);
   buildMaterializePipeline(pm, options.target);
 }
 
@@ -62,6 +74,8 @@ struct CommandLineOptions : PassPipelineOptions<CommandLineOptions> {
                        llvm::cl::desc("Report each scheduling decision")};
   Option<std::string> recipe{*this, "recipe",
                              llvm::cl::desc("A published schedule to use")};
+  Option<std::string> schedule{*this, "schedule",
+                               llvm::cl::desc("A script to schedule with")};
 };
 
 struct GPUOptions : PassPipelineOptions<GPUOptions> {
@@ -93,6 +107,7 @@ void sched::registerPipelines() {
         buildPipeline(pm, {.target = options.target,
                            .strict = options.strict,
                            .explain = options.explain,
-                           .recipe = options.recipe});
+                           .recipe = options.recipe,
+                           .schedule = options.schedule});
       });
 }

@@ -5,16 +5,19 @@
 #include "Conversion/Passes.h"
 #include "Dialect/Sched/SchedOps.h"
 #include "Pipelines/Pipelines.h"
+#include "TransformOps/Passes.h"
 #include "Transforms/Passes.h"
 
 using namespace mlir;
 
 void sched::registerDialects(DialectRegistry &registry) {
   registry.insert<SchedDialect>();
+  registerTransformDialectExtension(registry);
 }
 
 void sched::registerPasses() {
   registerSchedConversionPasses();
+  registerSchedTransformOpsPasses();
   registerSchedTransformsPasses();
   registerPipelines();
 }

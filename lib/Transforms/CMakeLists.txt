@@ -12,6 +12,7 @@ add_sched_library(SchedTransforms
   Caching.cpp
   Footprint.cpp
   LoopPrimitives.cpp
+  LoopView.cpp
   MergeReductions.cpp
   Passes.cpp
   Placement.cpp
@@ -23,6 +24,7 @@ add_sched_library(SchedTransforms
   Recipes/X86.cpp
   RFactor.cpp
   Schedule.cpp
+  Script.cpp
   SeparateWindow.cpp
   Utils.cpp
 

@@ -1,6 +1,7 @@
 //===- Caching.cpp - Copy stages ------------------------------------------===//
 
 #include "Edit.h"
+#include "Step.h"
 
 #include "Transforms/Accesses.h"
 #include "Transforms/Utils.h"
@@ -8,14 +9,6 @@
 
 using namespace mlir;
 using namespace mlir::sched;
-
-/// A name for a copy of `tensor`, after its stage or its place in the kernel.
-static std::string getTensorName(KernelOp kernel, Value tensor) {
-  if (auto stage = tensor.getDefiningOp<StageOp>())
-    return stage.getName().str();
-  SmallVector<Value> inputs = kernel.getInputs();
-  return "in" + std::to_string(llvm::find(inputs, tensor) - inputs.begin());
-}
 
 /// The axis by which all of `reads` index dimension `dim`, if there is one and
 /// it stays in bounds whether or not the reads are guarded.
@@ -34,6 +27,8 @@ static Value getCommonAxis(ArrayRef<ReadOp> reads, unsigned dim,
 }
 
 StageOp Schedule::cacheRead(Value tensor, ArrayRef<StageOp> readers) {
+  Step step(*this, "cache_read");
+  step << tensor << "for" << readers;
   if (!begin("cache a read"))
     return nullptr;
   SmallVector<ReadOp> reads;
@@ -101,6 +96,7 @@ StageOp Schedule::cacheRead(Value tensor, ArrayRef<StageOp> readers) {
 }
 
 StageOp Schedule::cacheWrite(StageOp stage) {
+  Step step(*this, "cache_write", stage);
   if (failed(status) || !begin("cache the writes of " + quote(stage)))
     return nullptr;
   SmallVector<Loop> loops = stage.getLoops();
@@ -139,6 +135,11 @@ StageOp Schedule::cacheWrite(StageOp stage) {
 
 StageOp Schedule::cacheSpan(Value tensor, ArrayRef<StageOp> readers, Value axis,
                             int64_t lanes) {
+  Step whole(*this, "cache_span");
+  whole << tensor << "for" << readers;
+  if (axis)
+    whole << "at" << axis;
+  whole << "lanes" << lanes;
   if (!begin("cache a span"))
     return nullptr;
   if (tensor.getDefiningOp<StageOp>() || lanes < 1 || readers.empty()) {

@@ -1,7 +1,8 @@
 //===- LoopPrimitives.cpp - Split, fuse, reorder and bind -----------------===//
 
+#include "Step.h"
+
 #include "Transforms/Accesses.h"
-#include "Transforms/Schedule.h"
 #include "Transforms/Utils.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -30,6 +31,12 @@ static Op deduplicate(RewriterBase &rewriter, Op fresh) {
 
 SplitAxes Schedule::split(StageOp stage, Value axis, int64_t factor, Tail tail,
                           std::optional<SplitOrigin> origin) {
+  Step step(*this, "split", stage);
+  step << axis << "by" << factor;
+  if (tail != Tail::Guard)
+    step << "tail" << stringifyTail(tail);
+  if (origin)
+    step << "origin" << origin->tensor << "align" << origin->alignment;
   if (!begin("split " + quote(axis) + " by " + Twine(factor)))
     return {};
   std::optional<unsigned> index = findLoop(stage, axis);
@@ -92,6 +99,8 @@ SplitAxes Schedule::split(StageOp stage, Value axis, int64_t factor, Tail tail,
 }
 
 Value Schedule::fuse(StageOp stage, ArrayRef<Value> axes) {
+  Step step(*this, "fuse", stage);
+  step << axes;
   if (!begin("fuse " + quoteAll(axes)) || axes.empty())
     return nullptr;
   SmallVector<unsigned> places;
@@ -131,6 +140,8 @@ Value Schedule::fuse(StageOp stage, ArrayRef<Value> axes) {
 }
 
 void Schedule::reorder(StageOp stage, ArrayRef<Value> axes) {
+  Step step(*this, "reorder", stage);
+  step << axes;
   if (!begin("reorder " + quoteAll(axes)))
     return;
   SmallVector<Loop> reordered = stage.getLoops();
@@ -165,6 +176,14 @@ void Schedule::reorder(StageOp stage, ArrayRef<Value> axes) {
 }
 
 void Schedule::bind(StageOp stage, Value axis, Mapping mapping) {
+  StringRef op = mapping == Mapping::Core     ? "parallel"
+                 : mapping == Mapping::Unroll ? "unroll"
+                 : mapping == Mapping::Vector ? "vectorize"
+                                              : "bind";
+  Step step(*this, op, stage);
+  step << axis;
+  if (op == "bind")
+    step << "to" << stringifyMapping(mapping);
   if (!begin("bind " + quote(axis) + " to '" + stringifyMapping(mapping) + "'"))
     return;
   if (std::optional<unsigned> index = findLoop(stage, axis))
@@ -175,6 +194,7 @@ void Schedule::bind(StageOp stage, Value axis, Mapping mapping) {
 }
 
 void Schedule::mergeAxes(StageOp stage) {
+  Step step(*this, "merge_axes", stage);
   if (failed(status))
     return;
   const StageNode &node = getLoopTree().getNode(stage);

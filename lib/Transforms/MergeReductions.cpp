@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Edit.h"
+#include "Step.h"
 
 #include "Transforms/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -330,6 +331,8 @@ static void finishFrom(RewriterBase &rewriter, StageOp stage,
 }
 
 StageOp Schedule::mergeReductions(StageOp first, StageOp second) {
+  Step recorded(*this, "merge_reductions", first);
+  recorded << second;
   if (failed(status) ||
       !begin("merge " + quote(first) + " and " + quote(second)))
     return nullptr;

@@ -5,8 +5,11 @@
 #include "Transforms/Accesses.h"
 #include "Transforms/AutoSchedule.h"
 #include "Transforms/Recipes.h"
+#include "Transforms/Script.h"
 #include "Transforms/Utils.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Error.h"
 
 namespace mlir::sched {
 #define GEN_PASS_DEF_AUTOSCHEDULE
@@ -85,11 +88,25 @@ static StageOp findPartial(StageOp stage) {
   return partial;
 }
 
+/// Checks that each override names one of the choices that were made.
+static LogicalResult checkOverrides(const SchedulerOptions &options,
+                                    Location loc) {
+  SetVector<StringRef> names;
+  for (const Choice &choice : *options.choices)
+    names.insert(choice.name);
+  for (const std::string &name : llvm::make_first_range(options.overrides))
+    if (!names.contains(name))
+      return emitError(loc)
+             << "the default schedule has no choice '" << name << "'; it has "
+             << (names.empty() ? "none" : llvm::join(names, ", "));
+  return success();
+}
+
 namespace {
 struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
   using Base::Base;
 
-  LogicalResult runRecipe(const Target &device) {
+  LogicalResult runRecipe(const Target &device, Script &script) {
     Location loc = UnknownLoc::get(&getContext());
     if (!choices.empty())
       return emitError(loc) << "choices steer the default scheduler, which a "
@@ -98,37 +115,57 @@ struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
     if (failed(parsed))
       return failure();
     IRRewriter rewriter(&getContext());
-    return applyRecipe(rewriter, getOperation(), device, *parsed);
+    return applyRecipe(rewriter, getOperation(), device, *parsed, &script);
   }
 
-  void runOnOperation() override {
-    Location loc = getOperation()->getLoc();
-    FailureOr<Target> device = Target::parse(target, loc);
-    if (failed(device))
-      return signalPassFailure();
-    if (!recipe.empty()) {
-      if (failed(runRecipe(*device)))
-        signalPassFailure();
-      return;
-    }
-
-    SchedulerOptions options{.explain = explain};
+  LogicalResult runDefault(const Target &device, Script &script,
+                           SmallVectorImpl<Choice> &made) {
+    SchedulerOptions options{
+        .explain = explain, .choices = &made, .script = &script};
     for (StringRef choice : choices) {
       auto [name, text] = choice.split('=');
       int64_t &value = options.overrides[name.str()];
-      if (text.getAsInteger(10, value) || value < 0 || value > (1 << 20)) {
-        emitError(loc) << "expected a choice such as threads=128, not '"
-                       << choice << "'";
-        return signalPassFailure();
-      }
+      if (text.getAsInteger(10, value) || value < 0 || value > (1 << 20))
+        return emitError(getOperation()->getLoc())
+               << "expected a choice such as threads=128, not '" << choice
+               << "'";
     }
 
     IRRewriter rewriter(&getContext());
     for (KernelOp kernel : getKernels(getOperation()))
       if (!isScheduled(kernel) &&
-          failed(autoSchedule(rewriter, kernel, *device, options)))
-        return signalPassFailure();
+          failed(autoSchedule(rewriter, kernel, device, options)))
+        return failure();
+    return checkOverrides(options, UnknownLoc::get(&getContext()));
   }
+
+  void runOnOperation() override {
+    FailureOr<Target> device = Target::parse(target, getOperation()->getLoc());
+    Script script;
+    SmallVector<Choice, 0> made;
+    if (failed(device) ||
+        failed(recipe.empty() ? runDefault(*device, script, made)
+                              : runRecipe(*device, script)) ||
+        failed(print(script)))
+      return signalPassFailure();
+    if (report)
+      *report = {script.str(), made};
+  }
+
+  LogicalResult print(const Script &script) {
+    if (printScript.empty())
+      return success();
+    if (llvm::Error error =
+            llvm::writeToOutput(printScript, [&](raw_ostream &os) {
+              (os << script.str()).flush();
+              return llvm::Error::success();
+            }))
+      return emitError(UnknownLoc::get(&getContext()))
+             << "cannot write " << llvm::toString(std::move(error));
+    return success();
+  }
+
+  SchedulerReport *report = nullptr;
 };
 
 struct RFactorPass : sched::impl::RFactorBase<RFactorPass> {
@@ -261,3 +298,10 @@ struct VectorizePass : sched::impl::VectorizeBase<VectorizePass> {
   }
 };
 } // namespace
+
+std::unique_ptr<Pass> sched::createAutoSchedule(AutoScheduleOptions options,
+                                                SchedulerReport *report) {
+  auto pass = std::make_unique<AutoSchedulePass>(std::move(options));
+  pass->report = report;
+  return pass;
+}

@@ -2,6 +2,7 @@
 
 #include "Edit.h"
 #include "Footprint.h"
+#include "Step.h"
 
 #include "Transforms/Utils.h"
 #include "llvm/ADT/SetVector.h"
@@ -55,6 +56,8 @@ static SmallVector<Loop> completeLoops(ArrayRef<Loop> given,
 }
 
 void Schedule::follow(StageOp stage, StageOp leader) {
+  Step step(*this, "follow", stage);
+  step << leader;
   if (failed(status) ||
       !begin("give " + quote(stage) + " the loops of " + quote(leader)))
     return;
@@ -76,6 +79,10 @@ void Schedule::follow(StageOp stage, StageOp leader) {
 }
 
 void Schedule::computeAt(StageOp stage, StageOp host, Value axis) {
+  Step step(*this, "compute_at", stage);
+  step << "in" << host;
+  if (axis)
+    step << "at" << axis;
   if (failed(status) ||
       !begin("compute " + quote(stage) + " at " +
              (axis ? quote(axis) : "the launch") + " of " + quote(host)))
@@ -109,6 +116,7 @@ void Schedule::computeAt(StageOp stage, StageOp host, Value axis) {
 }
 
 void Schedule::computeInline(StageOp stage) {
+  Step step(*this, "compute_inline", stage);
   if (failed(status) || !begin("inline " + quote(stage)))
     return;
   if (stage.isReduction()) {
@@ -133,6 +141,10 @@ void Schedule::computeInline(StageOp stage) {
 }
 
 void Schedule::setScope(StageOp stage, Scope scope, int64_t pad) {
+  Step step(*this, "set_scope", stage);
+  step << stringifyScope(scope);
+  if (pad != 0)
+    step << "pad" << pad;
   if (failed(status) || !begin("set the scope of " + quote(stage)))
     return;
   if (pad < 0 || pad > (1 << 30) || (pad > 0 && scope != Scope::Workgroup)) {

@@ -1,6 +1,7 @@
 //===- RFactor.cpp - Split a reduction into partials and their sum --------===//
 
 #include "Edit.h"
+#include "Step.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -16,6 +17,8 @@ Value Schedule::Edit::dropStep(CombinerOp combiner) const {
 }
 
 StageOp Schedule::rfactor(StageOp stage, ArrayRef<Value> axes) {
+  Step step(*this, "rfactor", stage);
+  step << axes;
   if (failed(status) || !begin("rfactor " + quote(stage)))
     return nullptr;
   if (!stage.isReduction() || axes.empty()) {

@@ -1,6 +1,7 @@
 //===- Schedule.cpp - Edits that happen whole or not at all ---------------===//
 
 #include "Edit.h"
+#include "Step.h"
 
 #include "Transforms/Utils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -89,6 +90,7 @@ LogicalResult Schedule::editLoops(StageOp stage, unsigned index,
   for (Change &change : changes)
     change.exchange(rewriter);
   tree = LoopTree::build(kernel, algebra, [&](StageOp s) { return refuse(s); });
+  ++numEdits;
   if (tree)
     return success();
   for (Change &change : changes)
@@ -112,6 +114,7 @@ LogicalResult Schedule::editStages(function_ref<void(Edit &)> edit) {
   OpBuilder::InsertionGuard guard(rewriter);
   Edit real{rewriter};
   edit(real);
+  ++numEdits;
   tree.reset();
   eraseUnusedAxes();
   return success();
@@ -139,6 +142,18 @@ void Schedule::Edit::yieldReads(StageOp stage, ValueRange sources,
 
 KernelOp Schedule::specialize(StringRef suffix,
                               const Requirements &requirements) {
+  Step step(*this, "specialize");
+  step.name(suffix);
+  if (requirements.denseAlignment != 0)
+    step << "dense" << requirements.denseAlignment;
+  for (const ExtentRequirement &extent : requirements.extents) {
+    step << "when" << extent.axes;
+    for (auto [keyword, bound] : {std::pair("at_least", extent.atLeast),
+                                  std::pair("at_most", extent.atMost),
+                                  std::pair("multiple_of", extent.multipleOf)})
+      if (bound != 0)
+        step << keyword << bound;
+  }
   if (!begin("specialize kernel \"" + kernel.getName() + "\""))
     return nullptr;
   if (requirements.denseAlignment != 0 &&
@@ -157,7 +172,8 @@ KernelOp Schedule::specialize(StringRef suffix,
   rewriter.setInsertionPointAfter(kernel);
   IRMapping mapping;
   auto variant = cast<KernelOp>(rewriter.clone(*kernel, mapping));
-  rewriter.replaceAllOpUsesWith(kernel, variant.getResults());
+  step.variant = variant;
+  rewriter.replaceAllUsesWith(kernel.getResults(), variant.getResults());
   rewriter.modifyOpInPlace(variant, [&] {
     variant.setName((kernel.getName() + "." + suffix).str());
     variant.getFallbackMutable().assign(kernel.getResults());

@@ -1,6 +1,7 @@
 //===- SeparateWindow.cpp - Reduce a window one axis at a time ------------===//
 
 #include "Edit.h"
+#include "Step.h"
 
 #include "Transforms/Utils.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -103,6 +104,8 @@ bool Schedule::canSeparateWindow(StageOp stage, Value axis) {
 }
 
 StageOp Schedule::separateWindow(StageOp stage, Value axis) {
+  Step step(*this, "separate_window", stage);
+  step << axis;
   if (failed(status) ||
       !begin("separate " + quote(axis) + " in " + quote(stage)))
     return nullptr;

@@ -2,6 +2,7 @@
 
 #include "Transforms/Utils.h"
 
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -54,6 +55,38 @@ void sched::setInsertionPointAfterAxes(OpBuilder &builder, KernelOp kernel) {
   for (Operation &op : *kernel.getBody())
     if (isa<AxisOp, SplitOp, FuseOp, RequireExtentOp, RequireDenseOp>(op))
       builder.setInsertionPointAfter(&op);
+}
+
+/// Whether `first` is defined before `second`; both reach the same op.
+static bool precedes(Value first, Value second, DominanceInfo &dominance) {
+  if (first.getParentBlock() != second.getParentBlock())
+    return dominance.properlyDominates(first.getParentBlock(),
+                                       second.getParentBlock());
+  Operation *firstOp = first.getDefiningOp(),
+            *secondOp = second.getDefiningOp();
+  if (firstOp != secondOp)
+    return !firstOp || (secondOp && firstOp->isBeforeInBlock(secondOp));
+  auto getNumber = [](Value value) {
+    auto result = dyn_cast<OpResult>(value);
+    return result ? result.getResultNumber()
+                  : cast<BlockArgument>(value).getArgNumber();
+  };
+  return getNumber(first) < getNumber(second);
+}
+
+std::string sched::getTensorName(KernelOp kernel, Value tensor) {
+  if (auto stage = tensor.getDefiningOp<StageOp>();
+      stage && stage.getKernel() == kernel) {
+    unsigned number = cast<OpResult>(tensor).getResultNumber();
+    return stage.getName().str() +
+           (number == 0 ? "" : "#" + std::to_string(number));
+  }
+  // The order of their uses would change with the schedule.
+  DominanceInfo dominance;
+  return "in" +
+         std::to_string(llvm::count_if(kernel.getInputs(), [&](Value input) {
+           return precedes(input, tensor, dominance);
+         }));
 }
 
 std::string sched::getUnusedName(KernelOp kernel, const Twine &base) {

@@ -35,6 +35,7 @@ def compile(
     target: str = "cpu",
     *,
     entry: str | None = None,
+    schedule: str | os.PathLike[str] | None = None,
     strict: bool = False,
     recipe: str | None = None,
     flags: Sequence[str] = (),
@@ -42,10 +43,10 @@ def compile(
     """Compile IR and open one of its functions.
 
     `source` is IR (bytes, or a string with a brace or a newline in it) or else the path of
-    a file. `recipe` names a published schedule to use in place of the default.
-    `flags` go to sched-compile as they are.
+    a file. `schedule` is a script or its path, likewise. `recipe` names a published schedule
+    to use in place of the default. `flags` go to sched-compile as they are.
     """
-    if isinstance(source, str) and ("{" in source or "\n" in source):
+    if isinstance(source, str) and _is_text(source):
         source = source.encode()
     text, path = (source, "-") if isinstance(source, bytes) else (b"", os.path.abspath(source))
     command = [_find_compiler(), path, f"--target={target}", *flags]
@@ -56,6 +57,12 @@ def compile(
 
     with tempfile.TemporaryDirectory(prefix="sched-") as directory:
         library = Path(directory, "k.so")
+        if isinstance(schedule, str) and _is_text(schedule):
+            script = Path(directory, "schedule.mlir")
+            script.write_bytes(schedule.encode())
+            schedule = script
+        if schedule is not None:
+            command.append(f"--schedule={os.fspath(schedule)}")
         compiler = subprocess.run(
             [*command, "-o", library], input=text, stderr=subprocess.PIPE, check=False
         )
@@ -64,6 +71,10 @@ def compile(
             raise CompileError(diagnostics.strip())
         sys.stderr.write(diagnostics)
         return load(library, entry=entry)
+
+
+def _is_text(text_or_path: str) -> bool:
+    return "{" in text_or_path or "\n" in text_or_path
 
 
 def _find_compiler() -> str:

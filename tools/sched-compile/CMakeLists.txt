@@ -1,2 +1,3 @@
-add_sched_tool(sched-compile Output.cpp sched-compile.cpp LINK SchedPipelines)
+add_sched_tool(sched-compile Output.cpp Tune.cpp sched-compile.cpp
+  LINK SchedPipelines)
 add_dependencies(sched-compile SchedRuntime)

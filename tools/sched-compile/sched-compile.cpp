@@ -1,11 +1,13 @@
 //===- sched-compile.cpp - Compile linalg to a library, ahead of time -----===//
 
 #include "Output.h"
+#include "Tune.h"
 
 #include "Pipelines/Pipelines.h"
 #include "Pipelines/Registration.h"
 #include "Target/Library.h"
 #include "Target/TargetMachine.h"
+#include "Transforms/LoopView.h"
 
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
@@ -24,7 +26,17 @@ namespace cl = llvm::cl;
 
 namespace {
 
-enum class Emit : uint8_t { Library, Object, LLVM, Assembly, PTX, Reference };
+enum class Emit : uint8_t {
+  Library,
+  Object,
+  LLVM,
+  Assembly,
+  PTX,
+  Reference,
+  Schedule,
+  Loops,
+  Candidates
+};
 
 struct Options {
   cl::OptionCategory category{"Options"};
@@ -46,7 +58,12 @@ struct Options {
           clEnumValN(Emit::Assembly, "asm", "The host's assembly"),
           clEnumValN(Emit::PTX, "ptx", "The GPU's assembly"),
           clEnumValN(Emit::Reference, "reference",
-                     "A library of plain loops, for sched-run --check"))};
+                     "A library of plain loops, for sched-run --check"),
+          clEnumValN(Emit::Schedule, "schedule",
+                     "The default schedule, as a script"),
+          clEnumValN(Emit::Loops, "loops", "The schedule, as pseudo-code"),
+          clEnumValN(Emit::Candidates, "candidates",
+                     "A directory of schedules, for sched-run to time"))};
   cl::opt<bool> strict{"strict", cl::cat(category),
                        cl::desc("Compute exactly what plain loops would")};
   cl::opt<bool> explain{"explain", cl::cat(category),
@@ -58,10 +75,29 @@ struct Options {
       "recipe", cl::value_desc("recipe"), cl::cat(category),
       cl::desc("Use a published schedule: acl, adreno, cuda-global-pool, "
                "cuda-pool or x86")};
+  cl::opt<std::string> schedule{
+      "schedule", cl::value_desc("script"), cl::cat(category),
+      cl::desc(
+          "Schedule with a script; the kernels it leaves get the default")};
 
+  cl::OptionCategory tuning{"Tuning"};
+  cl::opt<bool> tune{
+      "tune", cl::cat(tuning),
+      cl::desc("Time schedules on this machine, and write the best script")};
+  cl::opt<unsigned> candidates{
+      "candidates", cl::init(32), cl::cat(tuning),
+      cl::desc("The most schedules to try (default: 32)")};
+  cl::list<std::string> shapes{
+      "shape", cl::value_desc("4x33"), cl::cat(tuning),
+      cl::desc("The shape of the next input with dynamic sizes")};
+  cl::opt<std::string> entry{
+      "entry", cl::value_desc("name"), cl::cat(tuning),
+      cl::desc("The function to time, where there are several")};
+
+  bool isSearch() const { return tune || emit == Emit::Candidates; }
   bool isBinary() const {
-    return emit == Emit::Library || emit == Emit::Object ||
-           emit == Emit::Reference;
+    return !tune && (emit == Emit::Library || emit == Emit::Object ||
+                     emit == Emit::Reference);
   }
 };
 
@@ -72,12 +108,12 @@ static LogicalResult fail(const Twine &message) {
   return failure();
 }
 
-/// Returns `lib` beside the directory of this executable.
-static std::string getRuntimeDirectory(const char *argv0) {
+/// Returns `relative` from the directory of this executable.
+static std::string getInstalledPath(const char *argv0, StringRef relative) {
   SmallString<128> path(llvm::sys::fs::getMainExecutable(
-      argv0, reinterpret_cast<void *>(&getRuntimeDirectory)));
+      argv0, reinterpret_cast<void *>(&getInstalledPath)));
   llvm::sys::path::remove_filename(path);
-  llvm::sys::path::append(path, "..", "lib");
+  llvm::sys::path::append(path, relative);
   return std::string(path);
 }
 
@@ -89,22 +125,145 @@ static std::string getReferenceTarget(const Target &target) {
          ":chip=" + (llvm::Triple(triple).isX86() ? "x86-64" : "generic");
 }
 
-static FailureOr<std::string> emit(ModuleOp module, const Target &target,
-                                   Emit kind, const char *argv0) {
+namespace {
+struct Product {
+  std::string code;
+  std::string header = {};
+  SchedulerReport report = {};
+};
+
+/// Makes one kind of output from a module.
+struct Compiler {
+  FailureOr<Product> run(ModuleOp module, Emit kind, Overrides choices) const;
+  FailureOr<std::string> emit(ModuleOp module, const Target &device, Emit kind,
+                              const SchedulerReport &report) const;
+
+  const Options &options;
+  const Target &target;
+  const char *argv0;
+};
+} // namespace
+
+FailureOr<std::string> Compiler::emit(ModuleOp module, const Target &device,
+                                      Emit kind,
+                                      const SchedulerReport &report) const {
   switch (kind) {
   case Emit::Library:
   case Emit::Reference:
-    return emitLibrary(module, target, getRuntimeDirectory(argv0));
+    return emitLibrary(module, device, getInstalledPath(argv0, "../lib"));
   case Emit::Object:
-    return emitHostCode(module, target, HostFormat::Object);
+    return emitHostCode(module, device, HostFormat::Object);
   case Emit::LLVM:
-    return emitHostCode(module, target, HostFormat::LLVM);
+    return emitHostCode(module, device, HostFormat::LLVM);
   case Emit::Assembly:
-    return emitHostCode(module, target, HostFormat::Assembly);
+    return emitHostCode(module, device, HostFormat::Assembly);
   case Emit::PTX:
-    return emitPTX(module, target);
+    return emitPTX(module, device);
+  case Emit::Schedule:
+    return report.script;
+  case Emit::Loops:
+    return getLoopView(module);
+  case Emit::Candidates:
+    break;
   }
-  llvm_unreachable("unknown kind of output");
+  llvm_unreachable("not the output of one compilation");
+}
+
+FailureOr<Product> Compiler::run(ModuleOp module, Emit kind,
+                                 Overrides choices) const {
+  std::string spec = options.target;
+  FailureOr<Target> device = target;
+  if (kind == Emit::Reference) {
+    spec = getReferenceTarget(target);
+    device = Target::parse(spec, UnknownLoc::get(module.getContext()));
+    if (failed(device))
+      return failure();
+  }
+
+  Product product;
+  PassManager pm(module.getContext());
+  bool stopsAtSchedule = kind == Emit::Schedule || kind == Emit::Loops;
+  auto build = kind == Emit::Reference ? buildReferencePipeline
+               : stopsAtSchedule       ? buildSchedulePipeline
+                                       : buildPipeline;
+  build(pm, {.target = spec,
+             .strict = options.strict,
+             .explain = options.explain,
+             .choices = llvm::to_vector(choices),
+             .recipe = options.recipe,
+             .schedule = options.schedule,
+             .report = &product.report});
+  if (failed(pm.run(module)))
+    return failure();
+  FailureOr<std::string> code = emit(module, *device, kind, product.report);
+  if (failed(code))
+    return failure();
+  product.code = std::move(*code);
+  if (options.isBinary())
+    product.header = emitHeader(module, *device);
+  return product;
+}
+
+/// Writes the candidates, or under `--tune` returns the best one's script.
+static FailureOr<Product> search(const Compiler &compiler, ModuleOp module) {
+  const Options &options = compiler.options;
+  auto run = [&](Emit kind, Overrides choices, auto member) {
+    OwningOpRef<ModuleOp> copy = module.clone();
+    FailureOr<Product> product = compiler.run(*copy, kind, choices);
+    using Part = FailureOr<std::decay_t<decltype((*product).*member)>>;
+    return failed(product) ? Part() : Part(std::move((*product).*member));
+  };
+  auto schedule = [&](Overrides choices) {
+    return run(Emit::Schedule, choices, &Product::report);
+  };
+  auto buildLibrary = [&](Overrides choices) {
+    return run(Emit::Library, choices, &Product::code);
+  };
+  auto buildReference = [&] {
+    return run(Emit::Reference, {}, &Product::code);
+  };
+  Tuner tuner{module.getContext(), options.candidates,
+              options.choices,     schedule,
+              buildLibrary,        buildReference};
+  if (!options.tune) {
+    if (failed(tuner.writeCandidates(options.output)))
+      return failure();
+    return Product();
+  }
+
+  SmallVector<std::string> flags;
+  for (const std::string &shape : options.shapes)
+    flags.push_back("--shape=" + shape);
+  if (!options.entry.empty())
+    flags.push_back("--entry=" + options.entry);
+  FailureOr<std::string> script =
+      tuner.tune(getInstalledPath(compiler.argv0, "sched-run"), flags);
+  if (failed(script))
+    return failure();
+  return Product{*script};
+}
+
+/// Refuses flags that would have no effect beside the others.
+static LogicalResult checkFlags(const Options &options) {
+  if (options.schedule.getNumOccurrences() > 0 && options.schedule.empty())
+    return fail("name a script, as in --schedule=script.mlir");
+  if (options.tune && options.emit.getNumOccurrences() > 0)
+    return fail("--tune writes a script, so it takes no --emit");
+  if (!options.schedule.empty() &&
+      (options.isSearch() || options.emit == Emit::Schedule))
+    return fail("printing and tuning start from the default schedule, so they "
+                "take no --schedule");
+  if (options.isSearch() && !options.recipe.empty())
+    return fail("a recipe has no choices to tune");
+  if (!options.tune && (!options.shapes.empty() || !options.entry.empty()))
+    return fail("--shape and --entry are for --tune, or else for sched-run");
+  if (options.candidates.getNumOccurrences() > 0 &&
+      (!options.isSearch() || options.candidates == 0))
+    return fail("--candidates takes a positive number, and --tune or "
+                "--emit=candidates");
+  if (options.emit == Emit::Candidates && options.output == "-")
+    return fail("name a directory with -o, as in -o candidates");
+  return success();
 }
 
 /// Returns the files to write, still without contents: the output, then any
@@ -122,7 +281,8 @@ static FailureOr<SmallVector<Output, 2>> chooseOutputs(const Options &options) {
   }
   for (const Output &output : outputs)
     if (!isStream(output.path) &&
-        llvm::sys::fs::equivalent(output.path, options.input))
+        (llvm::sys::fs::equivalent(output.path, options.input) ||
+         llvm::sys::fs::equivalent(output.path, options.schedule)))
       return fail("writing '" + output.path + "' would replace the input");
   return outputs;
 }
@@ -130,6 +290,8 @@ static FailureOr<SmallVector<Output, 2>> chooseOutputs(const Options &options) {
 static LogicalResult compile(const Options &options, const char *argv0) {
   if (options.input.empty())
     return fail("name an input file, or - for standard input");
+  if (failed(checkFlags(options)))
+    return failure();
   FailureOr<SmallVector<Output, 2>> outputs = chooseOutputs(options);
   if (failed(outputs))
     return failure();
@@ -158,13 +320,6 @@ static LogicalResult compile(const Options &options, const char *argv0) {
     return failure();
   if (options.emit == Emit::PTX && !target->isGPU())
     return fail("--emit=ptx needs --target=cuda");
-  std::string spec = options.target;
-  if (options.emit == Emit::Reference) {
-    spec = getReferenceTarget(*target);
-    target = Target::parse(spec, UnknownLoc::get(&context));
-    if (failed(target))
-      return failure();
-  }
 
   std::string message;
   std::unique_ptr<llvm::MemoryBuffer> input =
@@ -176,20 +331,15 @@ static LogicalResult compile(const Options &options, const char *argv0) {
   if (!module)
     return failure();
 
-  PassManager pm(&context);
-  auto build =
-      options.emit == Emit::Reference ? buildReferencePipeline : buildPipeline;
-  build(pm, {spec, options.strict, options.explain,
-             llvm::to_vector(options.choices), options.recipe});
-  if (failed(pm.run(*module)))
-    return failure();
-
-  FailureOr<std::string> code = emit(*module, *target, options.emit, argv0);
-  if (failed(code))
-    return failure();
-  outputs->front().contents = std::move(*code);
+  Compiler compiler{options, *target, argv0};
+  FailureOr<Product> product =
+      options.isSearch() ? search(compiler, *module)
+                         : compiler.run(*module, options.emit, options.choices);
+  if (failed(product) || options.emit == Emit::Candidates)
+    return product;
+  outputs->front().contents = std::move(product->code);
   if (outputs->size() > 1)
-    outputs->back().contents = emitHeader(*module, *target);
+    outputs->back().contents = std::move(product->header);
   if (llvm::Error error = writeOutputs(*outputs))
     return fail(llvm::toString(std::move(error)));
   return success();
@@ -204,7 +354,7 @@ int main(int argc, char **argv) {
   });
 
   Options options;
-  cl::HideUnrelatedOptions(options.category);
+  cl::HideUnrelatedOptions({&options.category, &options.tuning});
   std::string message;
   llvm::raw_string_ostream errors(message);
   if (!cl::ParseCommandLineOptions(

@@ -1,6 +1,7 @@
 add_executable(sched-run
   Array.cpp
   Benchmark.cpp
+  Candidates.cpp
   Check.cpp
   Compile.cpp
   Device.cpp

@@ -9,14 +9,15 @@
 namespace mlir::sched::runtime {
 
 /// Flags that go to sched-compile as they are, with any value.
-constexpr std::string_view kCompilerFlags[] = {"--strict", "--explain",
-                                               "--choices", "--recipe"};
+constexpr std::string_view kCompilerFlags[] = {
+    "--strict", "--explain", "--choices", "--recipe", "--schedule"};
 
 const char *Options::getUsage() {
-  return R"(usage: sched-run IN.mlir|LIBRARY.so [options]
+  return R"(usage: sched-run IN.mlir|LIBRARY.so|CANDIDATES [options]
        sched-run --batch=FILE
 
-Runs one function, compiling it first if it is given as IR.
+Runs one function, compiling it first if it is given as IR. Given a
+directory of candidates, checks and times each, and prints the fastest script.
 
   --target=T        the target to compile for (default: cpu)
   --entry=NAME      the function to run, where there are several
@@ -31,6 +32,7 @@ Runs one function, compiling it first if it is given as IR.
   --benchmark       time the function and print one line of JSON
   --strict          compile with the numerics of plain loops
   --recipe=R        compile with a published schedule, such as x86
+  --schedule=FILE   compile with this script's schedule
   --explain         have the compiler explain its schedule
   --batch=FILE      run each line as a command line, until one fails
 )";

@@ -1,6 +1,7 @@
 //===- sched-run.cpp - Run, check and time a compiled function ------------===//
 
 #include "Benchmark.h"
+#include "Candidates.h"
 #include "Check.h"
 #include "Compile.h"
 #include "Inputs.h"
@@ -9,6 +10,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -99,16 +101,9 @@ static void runBatch(const std::string &path, Devices &devices) {
   }
 }
 
-int main(int argc, char **argv) try {
-  Options options =
-      Options::parse(std::vector<std::string>(argv + 1, argv + argc));
-  Devices devices;
-  if (options.help)
-    std::cout << Options::getUsage();
-  else if (options.batch)
-    runBatch(*options.batch, devices);
-  else
-    run(options, devices);
+/// Runs `body`, and returns the exit code.
+static int reportErrors(const std::function<void()> &body) try {
+  body();
   return EXIT_SUCCESS;
 } catch (const std::bad_alloc &) {
   std::cerr << "error: out of memory\n";
@@ -116,4 +111,24 @@ int main(int argc, char **argv) try {
 } catch (const std::exception &error) {
   std::cerr << "error: " << error.what() << "\n";
   return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+  return reportErrors([&] {
+    Options options =
+        Options::parse(std::vector<std::string>(argv + 1, argv + argc));
+    // Only the candidates' own processes open a device.
+    Devices devices;
+    std::error_code ignored;
+    if (options.help)
+      std::cout << Options::getUsage();
+    else if (options.batch)
+      runBatch(*options.batch, devices);
+    else if (std::filesystem::is_directory(options.program, ignored))
+      std::cout << pickCandidate(options, [&](const Options &candidate) {
+        return reportErrors([&] { run(candidate, devices); });
+      });
+    else
+      run(options, devices);
+  });
 }

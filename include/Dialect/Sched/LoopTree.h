@@ -59,6 +59,8 @@ public:
   auto getNodes() const { return llvm::make_pointee_range(nodes); }
   /// The root of each launch, in the order they run.
   SmallVector<const StageNode *> getLaunches() const;
+  /// Whether `node`, or a stage inside it, reads one of `producers`.
+  bool readsAny(const StageNode &node, ArrayRef<StageOp> producers) const;
 
 private:
   LogicalResult attach(StageNode &node, ArrayRef<StageNode *> later,

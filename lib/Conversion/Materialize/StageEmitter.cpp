@@ -90,11 +90,7 @@ void StageEmitter::emitAttached(unsigned depth, const Frame &frame,
     // One barrier serves all stages that no stage in between reads.
     SmallVector<StageOp> pending;
     for (StageNode *guest : list) {
-      if (llvm::any_of(pending, [&](StageOp producer) {
-            return llvm::any_of(producer.getReadsOfResults(), [&](ReadOp read) {
-              return launch.tree.getNode(read.getStage()).isInside(*guest, 0);
-            });
-          })) {
+      if (launch.tree.readsAny(*guest, pending)) {
         launch.device.barrier();
         pending.clear();
       }

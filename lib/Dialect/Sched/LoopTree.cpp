@@ -20,6 +20,15 @@ SmallVector<const StageNode *> LoopTree::getLaunches() const {
   return roots;
 }
 
+bool LoopTree::readsAny(const StageNode &node,
+                        ArrayRef<StageOp> producers) const {
+  return llvm::any_of(producers, [&](StageOp producer) {
+    return llvm::any_of(producer.getReadsOfResults(), [&](ReadOp read) {
+      return getNode(read.getStage()).isInside(node, 0);
+    });
+  });
+}
+
 LogicalResult LoopTree::attach(StageNode &node, ArrayRef<StageNode *> later,
                                Refuse refuse) {
   StageOp stage = node.getStage();

@@ -26,7 +26,7 @@ OperandRange sched::getParentAxes(Value axis) {
 }
 
 std::string sched::getAxisName(Value axis) {
-  Operation *op = axis.getDefiningOp();
+  Operation *op = axis ? axis.getDefiningOp() : nullptr;
   if (auto root = dyn_cast_if_present<AxisOp>(op))
     return root.getName().str();
   if (auto split = dyn_cast_if_present<SplitOp>(op))

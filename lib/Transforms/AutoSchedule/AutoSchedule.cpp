@@ -75,11 +75,13 @@ LogicalResult sched::autoSchedule(RewriterBase &rewriter, KernelOp kernel,
                                   const SchedulerOptions &options) {
   // Only a GPU's vectors need more alignment than their elements.
   int64_t alignment = target.isGPU() ? target.vectorBytes : 1;
-  KernelOp dense = Schedule(rewriter, kernel)
-                       .specialize("dense", {.denseAlignment = alignment});
+  KernelOp dense = kernel;
+  if (kernel.getOps<RequireDenseOp>().empty())
+    dense = Planner(rewriter, kernel, target, options)
+                .specialize("dense", {.denseAlignment = alignment});
 
   SmallVector<KernelOp> variants;
-  Schedule schedule(rewriter, dense);
+  Planner schedule(rewriter, dense, target, options);
   if (std::optional<Phase> phase =
           Phase::analyze(schedule, dense.getStages())) {
     auto propose = target.isGPU() ? proposeGPUVariants : proposeCPUVariants;
@@ -95,7 +97,9 @@ LogicalResult sched::autoSchedule(RewriterBase &rewriter, KernelOp kernel,
       variants.push_back(schedule.specialize(variant.name, {variant.extents}));
     }
   }
-  variants.append({dense, kernel});
+  variants.push_back(dense);
+  if (kernel != dense)
+    variants.push_back(kernel);
   return success(llvm::all_of(variants, [&](KernelOp variant) {
     return succeeded(scheduleVariant(rewriter, variant, target, options));
   }));

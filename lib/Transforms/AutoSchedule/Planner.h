@@ -13,7 +13,9 @@ class Planner : public Schedule {
 public:
   Planner(RewriterBase &rewriter, KernelOp kernel, const Target &target,
           const SchedulerOptions &options)
-      : Schedule(rewriter, kernel), target(target), options(options) {}
+      : Schedule(rewriter, kernel), target(target), options(options) {
+    recordIn(options.script);
+  }
 
   /// `value`, unless the user overrides the choice called `name`.
   int64_t choose(StringRef name, int64_t value, ArrayRef<int64_t> alternatives);

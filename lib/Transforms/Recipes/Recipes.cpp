@@ -11,11 +11,13 @@ using namespace mlir::sched;
 static constexpr int64_t kDefaultWorkgroup = 128;
 
 LogicalResult sched::applyRecipe(RewriterBase &rewriter, Operation *root,
-                                 const Target &target, const Recipe &recipe) {
+                                 const Target &target, const Recipe &recipe,
+                                 Script *script) {
   for (KernelOp kernel : getKernels(root)) {
     if (isScheduled(kernel))
       continue;
     Schedule schedule(rewriter, kernel);
+    schedule.recordIn(script);
     if (failed(recipe(schedule, target)) || failed(schedule.getStatus()))
       return failure();
   }

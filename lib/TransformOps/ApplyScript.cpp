@@ -1,0 +1,60 @@
+//===- ApplyScript.cpp - Run a script from a file -------------------------===//
+
+#include "TransformOps/Passes.h"
+
+#include "ScriptTarget.h"
+#include "mlir/Dialect/Transform/IR/TransformDialect.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::sched {
+#define GEN_PASS_DEF_APPLYSCRIPT
+#include "TransformOps/Passes.h.inc"
+} // namespace mlir::sched
+
+using namespace mlir;
+using namespace mlir::sched;
+
+static LogicalResult applyScript(Operation *root, StringRef file,
+                                 StringRef target) {
+  MLIRContext *context = root->getContext();
+  auto text = llvm::MemoryBuffer::getFile(file);
+  if (!text)
+    return emitError(UnknownLoc::get(context))
+           << "cannot read the script '" << file
+           << "': " << text.getError().message();
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(*text), SMLoc());
+  OwningOpRef<ModuleOp> script = parseSourceFile<ModuleOp>(sources, context);
+  if (!script)
+    return failure();
+
+  StringRef name = transform::TransformDialect::kTransformEntryPointSymbolName;
+  auto main = script->lookupSymbol<FunctionOpInterface>(name);
+  if (!main || !isa<transform::TransformOpInterface>(*main) ||
+      main.isExternal() || main.getNumArguments() != 1 ||
+      !isa<transform::TransformHandleTypeInterface>(main.getArgumentTypes()[0]))
+    return emitError(main ? main.getLoc()
+                          : FileLineColLoc::get(context, file, 1, 1))
+           << "a script must define 'transform.named_sequence @" << name
+           << "(%root: !transform.any_op)'; for an example, see "
+              "sched-compile --emit=schedule";
+  return transform::applyTransforms(
+      root, cast<transform::TransformOpInterface>(*main), /*extraMapping=*/{},
+      transform::TransformOptions(), /*enforceToplevelTransformOp=*/false,
+      [&](transform::TransformState &state) {
+        state.addExtension<ScriptTarget>(target);
+      });
+}
+
+namespace {
+struct ApplyScriptPass : sched::impl::ApplyScriptBase<ApplyScriptPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(applyScript(getOperation(), file, target)))
+      signalPassFailure();
+  }
+};
+} // namespace
