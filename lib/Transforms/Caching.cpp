@@ -156,6 +156,10 @@ StageOp Schedule::cacheSpan(Value tensor, ArrayRef<StageOp> readers, Value axis,
       return nullptr;
     SmallVector<Value> own =
         copy.getLeaves().drop_front(*copy.getSharedLoops());
+    // Readers index a unit dimension by a constant, so it joins no fused loop.
+    auto isLong = [&](Value loop) { return getStaticExtent(loop) != 1; };
+    if (llvm::any_of(own, isLong))
+      own = llvm::filter_to_vector(own, isLong);
     Value span = s.fuse(copy, own);
     std::optional<IndexExpr> start;
     if (span) {

@@ -166,6 +166,10 @@ KernelOp Schedule::specialize(StringRef suffix,
         (extent.atMost != 0 && extent.atMost < extent.atLeast)) {
       refuse() << "no extent meets the requirement";
       return nullptr;
+    } else if (std::max(extent.atLeast, extent.atMost) > (int64_t{1} << 48) ||
+               extent.multipleOf > (1 << 30)) {
+      refuse() << "a bound is at most 2^48, and a multiple at most 2^30";
+      return nullptr;
     }
 
   OpBuilder::InsertionGuard guard(rewriter);

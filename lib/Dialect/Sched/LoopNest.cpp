@@ -44,6 +44,10 @@ FailureOr<LoopNest> LoopNest::analyze(StageOp stage, IndexAlgebra &algebra,
   LoopNest nest;
   nest.stage = stage;
   nest.loops = stage.getLoops();
+  if (size_t limit = std::numeric_limits<LoopSet>::digits;
+      nest.loops.size() > limit)
+    return refuse(stage) << quote(stage) << " has more than " << limit
+                         << " loops";
   for (Loop loop : nest.loops) {
     nest.roles.push_back(getRole(stage, loop.axis));
     nest.bounds.push_back(algebra.getExtentBound(loop.axis));
