@@ -6,6 +6,7 @@
 #include "Transforms/Accesses.h"
 #include "Transforms/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -24,6 +25,13 @@ static Value getCommonAxis(ArrayRef<ReadOp> reads, unsigned dim,
                          algebra.getDim(first.getSource(), dim)
              ? axis
              : Value();
+}
+
+/// Erases the sizes that a refused primitive has put after `last`.
+static void eraseNewSizes(RewriterBase &rewriter, Operation *last,
+                          KernelOp kernel) {
+  while (kernel->getPrevNode() != last)
+    rewriter.eraseOp(kernel->getPrevNode());
 }
 
 StageOp Schedule::cacheRead(Value tensor, ArrayRef<StageOp> readers) {
@@ -49,6 +57,11 @@ StageOp Schedule::cacheRead(Value tensor, ArrayRef<StageOp> readers) {
     refuse() << "no reader is named";
     return nullptr;
   }
+
+  llvm::scope_exit undo([&, last = kernel->getPrevNode()] {
+    if (failed(status))
+      eraseNewSizes(rewriter, last, kernel);
+  });
 
   // A dimension without a common axis gets a new one over all of it.
   std::string name = getTensorName(kernel, tensor);
@@ -198,6 +211,7 @@ StageOp Schedule::cacheSpan(Value tensor, ArrayRef<StageOp> readers, Value axis,
   };
 
   // These are several edits, so all are tried on a copy before any is made.
+  Operation *last = kernel->getPrevNode();
   IRRewriter trialRewriter(kernel);
   Edit onCopy{trialRewriter};
   OwningOpRef<KernelOp> copy =
@@ -205,6 +219,7 @@ StageOp Schedule::cacheSpan(Value tensor, ArrayRef<StageOp> readers, Value axis,
   Schedule trial(trialRewriter, *copy, errorLoc);
   steps(trial, onCopy);
   copy = nullptr;
+  eraseNewSizes(trialRewriter, last, kernel);
   status = trial.status;
   return succeeded(status) ? steps(*this, Edit{rewriter}) : nullptr;
 }

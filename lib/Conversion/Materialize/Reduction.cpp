@@ -61,8 +61,9 @@ void Reduction::planBlocks() {
   // Several accumulators already divide any length that fits in memory.
   bool isOneChain = !(reduced & ~nest.getLoopsWhere(&Loop::isSequential));
   int64_t run = 1;
-  for (unsigned loop : llvm::reverse(
-           getLoopIndices(reduced & nest.getLoopsWhere(&Loop::isSequential)))) {
+  SmallVector<unsigned> sequential =
+      getLoopIndices(reduced & nest.getLoopsWhere(&Loop::isSequential));
+  for (unsigned loop : llvm::reverse(sequential)) {
     int64_t trips = nest.getBound(loop) ? nest.getSize(loop)
                     : isOneChain        ? INT32_MAX
                                         : kMaxRun * kMaxRun / kMinRun;

@@ -259,6 +259,18 @@ int64_t GPUReduction::countGroups() const {
                  tiling.outputThreads * tiling.outputLanes);
 }
 
+/// Whether a stage that a later launch needs is also read in this one, which
+/// the blocks of a cluster cannot wait for.
+static bool readsBackGlobalStage(const Phase &phase) {
+  return llvm::any_of(phase.stages, [&](StageOp stage) {
+    auto reads = stage.getReadsOfResults();
+    size_t inside = llvm::count_if(reads, [&](ReadOp read) {
+      return llvm::is_contained(phase.stages, read.getStage());
+    });
+    return inside > 0 && inside < reads.size();
+  });
+}
+
 /// Spreads the reduced axes over blocks, if the outputs are too few.
 void GPUReduction::planSplit() {
   int64_t tiles = ceilDiv(phase.reduced.typical,
@@ -272,7 +284,7 @@ void GPUReduction::planSplit() {
     return;
   // A cluster needs no workspace and no second step, but has only so many
   // blocks. That is enough while latency counts for more than bandwidth.
-  if (target.maxClusterBlocks > 1 &&
+  if (target.maxClusterBlocks > 1 && !readsBackGlobalStage(phase) &&
       planner.chooseFlag("clustered", std::min(wanted, tiles / 4) <=
                                           target.maxClusterBlocks)) {
     tiling.cluster = planner.chooseScale(
@@ -297,6 +309,8 @@ void GPUReduction::cacheInputs(ArrayRef<StageOp> stages, StageOp leader,
     });
     if (failed(planner.getStatus()))
       return;
+    if (readers.empty())
+      continue;
     if (tiling.usesSpan) {
       planner.cacheSpan(input, readers, at, getWidestLanes(phase, target));
       continue;
@@ -397,8 +411,11 @@ void GPUReduction::apply() {
     SmallVector<Value> turns = planner.tile(leader, r[0], tiling.blocks);
     r[0] = turns[0];
     part = turns[1];
-    if (!tiling.isRow) {
-      SmallVector<Value> order = phase.getAxes(/*reduced=*/false);
+    // Until the rfactor, what moves inside a reduced loop needs a bound.
+    if (SmallVector<Value> order = phase.getAxes(/*reduced=*/false);
+        !tiling.isRow && llvm::all_of(order, [&](Value axis) {
+          return planner.getAlgebra().getExtentBound(axis).has_value();
+        })) {
       order.insert(order.begin(), part);
       planner.reorder(leader, order);
     }

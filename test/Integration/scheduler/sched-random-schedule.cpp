@@ -54,7 +54,7 @@ static LogicalResult scheduleByDefault(RewriterBase &rewriter, KernelOp kernel,
                                        const Target &target, uint64_t seed,
                                        Log &log) {
   auto schedule = [&](const SchedulerOptions &options) {
-    for (KernelOp variant : llvm::reverse(getVariants(kernel)))
+    for (KernelOp variant : getVariants(kernel))
       eraseVariant(rewriter, variant);
     return autoSchedule(rewriter,
                         Schedule(rewriter, kernel).specialize("default", {}),
