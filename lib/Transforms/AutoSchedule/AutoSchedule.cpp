@@ -16,6 +16,8 @@ void sched::schedulePhase(Planner &planner, Phase phase) {
   if (failed(planner.getStatus()))
     return;
   bool isGPU = planner.target.isGPU();
+  // Spans and vectors have no meaning in an empty tensor.
+  phase.isDense &= phase.outputs.most != 0 && phase.reduced.most != 0;
   if (phase.getAxes(/*reduced=*/true).empty())
     return (isGPU ? scheduleGPUMap : scheduleCPUMap)(planner, std::move(phase));
   // Rows that cannot be regrouped have only their outputs to run in parallel.

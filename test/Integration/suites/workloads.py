@@ -76,4 +76,5 @@ def cases(quick):
         for index, sized in enumerate(static):
             if not quick or index == number % len(static):
                 yield case(f"{workload.name}_static{index}", [sized], dynamic=False)
-        yield case(f"{workload.name}_dynamic", dynamic[:: 6 if quick else 1], dynamic=True)
+        if not quick or number % 3 == 0:
+            yield case(f"{workload.name}_dynamic", dynamic[:: 6 if quick else 1], dynamic=True)
