@@ -368,6 +368,8 @@ std::optional<IndexExpr> ExprBuilder::computeIndex(Expr x) {
     return cast<IntegerAttr>(value).getInt();
   if (x->is<arith::SelectOp>())
     return resolveSelect(x);
+  if (x->is<arith::IndexCastOp>() && isWide(x) && isWide(x->operands[0]))
+    return toIndex(x->operands[0]);
   if (!x->origin || !llvm::all_of(x->operands, isWide))
     return std::nullopt;
   std::optional<IndexExpr> result = evaluate(

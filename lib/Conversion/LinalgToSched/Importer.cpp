@@ -4,7 +4,9 @@
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/Endian.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -65,11 +67,58 @@ Exprs Importer::getOperands(Operation *op, unsigned depth) {
   });
 }
 
+/// The elements of `tensor` if it is a constant of i64, else none.
+static ArrayRef<llvm::support::little64_t> getIntegers(Value tensor) {
+  auto type = cast<ShapedType>(tensor.getType());
+  Attribute constant;
+  if (!type.getElementType().isInteger(64) || !type.hasStaticShape() ||
+      !matchPattern(tensor, m_Constant(&constant)))
+    return {};
+  ArrayRef<char> bytes;
+  if (auto dense = dyn_cast<DenseElementsAttr>(constant))
+    bytes = dense.getRawData();
+  else if (auto resource = dyn_cast<DenseResourceElementsAttr>(constant))
+    bytes = resource.getData();
+  size_t size = type.getNumElements();
+  if (bytes.size() / sizeof(int64_t) != size)
+    return {};
+  return {reinterpret_cast<const llvm::support::little64_t *>(bytes.data()),
+          size};
+}
+
+/// torch-mlir writes a view, such as group norm's, as a gather through tables
+/// of coordinates. If `tensor` is such a table, which counts up in steps of
+/// equal length and starts over, returns its element as index arithmetic.
+static std::optional<IndexExpr> getCoordinate(IndexSpace &space, Value tensor,
+                                              ArrayRef<IndexExpr> indices) {
+  auto table = getIntegers(tensor);
+  int64_t size = table.size(), step = 0, count = 1;
+  while (step < size && table[step] == 0)
+    ++step;
+  if (step == 0)
+    return std::nullopt;
+  while (count * step < size && table[count * step] == count)
+    ++count;
+  if (size % (count * step) != 0 ||
+      llvm::any_of(llvm::seq(size), [&](int64_t offset) {
+        return table[offset] != offset / step % count;
+      }))
+    return std::nullopt;
+  ArrayRef<int64_t> shape = cast<ShapedType>(tensor.getType()).getShape();
+  return space.delinearize(
+      IndexSpace::linearize(indices, Indices(shape.begin(), shape.end())),
+      {size / (count * step), count, step})[1];
+}
+
 Expr Importer::getElement(Value tensor, ArrayRef<IndexExpr> indices) {
   auto known = tensors.find(tensor);
   if (known == tensors.end()) {
     if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
       return exprs.constant(splat.getSplatValue<TypedAttr>());
+    if (auto coordinate = getCoordinate(exprs, tensor, indices))
+      return exprs.create(arith::IndexCastOp::getOperationName(),
+                          IntegerType::get(tensor.getContext(), 64),
+                          exprs.index(*coordinate));
     return exprs.read(tensor, indices);
   }
   const Definition &definition = known->second;
