@@ -75,9 +75,9 @@ def BindThreads : Pass<"sched-bind-threads"> {
 def Vectorize : Pass<"sched-vectorize"> {
   let summary = "Give each stage lanes along the memory that it reads";
   let description = [{
-    Splits the serial loop along which the stage's largest read is contiguous,
-    or else its write, and makes the inner part the innermost loop, as vector
-    lanes. Partial vectors are masked. A stage with no such loop, or that has
+    Splits the loop along which the stage's largest read is contiguous, or else
+    its write, and makes the inner part vector lanes; the outer part keeps any
+    binding. Partial vectors are masked. A stage with no such loop, or that has
     lanes already, is left as it is.
   }];
   let options = [

@@ -258,50 +258,53 @@ struct BindThreadsPass : sched::impl::BindThreadsBase<BindThreadsPass> {
 struct VectorizePass : sched::impl::VectorizeBase<VectorizePass> {
   using Base::Base;
 
-  /// The free loop along which a read, or else a write, is contiguous.
-  static Value findContiguousLoop(Schedule &schedule, StageOp stage) {
-    SmallVector<Value> loops = getFreeLoops(schedule, stage, Role::Spatial);
-    if (stage.isReduction() && stage.getCombinerOp().canMerge())
-      llvm::append_range(loops, getFreeLoops(schedule, stage, Role::Reduced));
+  /// The loop along which the largest read, or else a write, is contiguous.
+  static std::optional<Loop> findContiguousLoop(Schedule &schedule, StageOp stage) {
     StageAccesses accesses(schedule.getLoopTree().getNode(stage).nest,
                            schedule.getAlgebra());
-    Value best;
+    bool canRegroup = stage.isReduction() && stage.getCombinerOp().canMerge();
+    std::optional<Loop> best;
     int64_t bestRank = -1;
     for (const Access &access : accesses.getAll()) {
       int64_t rank =
-          access.read ? 1 + cast<ShapedType>(access.tensor.getType()).getRank()
-                      : 0;
-      for (Value axis : loops)
-        if (rank > bestRank && accesses.getStride(access, axis) == IndexExpr(1))
-          std::tie(best, bestRank) = std::pair(axis, rank);
+          access.read ? 1 + cast<ShapedType>(access.tensor.getType()).getRank() : 0;
+      for (Loop loop : stage.getLoops()) {
+        Role role = getRole(stage, loop.axis);
+        if (rank > bestRank && accesses.getStride(access, loop.axis) == IndexExpr(1) &&
+            (role == Role::Spatial || (role == Role::Reduced && canRegroup)))
+          std::tie(best, bestRank) = std::pair(loop, rank);
+      }
     }
-    // The loops along memory may all be bound; lanes then load one by one.
-    return best || loops.empty() ? best : loops.back();
+    // Fused axes that are not contiguous still run along the result.
+    if (SmallVector<Value> free = getFreeLoops(schedule, stage, Role::Spatial);
+        !best && !free.empty())
+      return Loop{free.back()};
+    return best;
   }
 
   void runOnOperation() override {
-    auto edit = [&](Schedule &schedule, StageOp vectorized) {
-      if (llvm::any_of(vectorized.getLoops(), std::mem_fn(&Loop::isVector)))
+    auto edit = [&](Schedule &schedule, StageOp edited) {
+      if (llvm::any_of(edited.getLoops(), std::mem_fn(&Loop::isVector)))
         return;
-      Value axis = findContiguousLoop(schedule, vectorized);
-      if (!axis)
+      std::optional<Loop> loop = findContiguousLoop(schedule, edited);
+      if (!loop)
         return;
-      Value lanes = schedule.split(vectorized, axis, width).inner;
-      SmallVector<Value> order = vectorized.getLeaves();
-      llvm::erase(order, lanes);
-      order.push_back(lanes);
-      schedule.reorder(vectorized, order);
-      schedule.vectorize(vectorized, lanes);
+      bool isFree = llvm::is_contained(
+          getFreeLoops(schedule, edited, getRole(edited, loop->axis)), loop->axis);
+      // What ran the loop now runs its vectors.
+      schedule.bind(edited, loop->axis, Mapping::Serial);
+      auto [vectors, lanes] = schedule.split(edited, loop->axis, width);
+      if (isFree && lanes) {
+        SmallVector<Value> order = edited.getLeaves();
+        llvm::erase(order, lanes);
+        order.push_back(lanes);
+        schedule.reorder(edited, order);
+      }
+      schedule.bind(edited, vectors, loop->mapping);
+      schedule.vectorize(edited, lanes);
     };
     if (failed(editStages(getOperation(), stage, edit)))
       signalPassFailure();
   }
 };
 } // namespace
-
-std::unique_ptr<Pass> sched::createAutoSchedule(AutoScheduleOptions options,
-                                                SchedulerReport *report) {
-  auto pass = std::make_unique<AutoSchedulePass>(std::move(options));
-  pass->report = report;
-  return pass;
-}

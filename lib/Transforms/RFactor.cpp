@@ -42,17 +42,21 @@ StageOp Schedule::rfactor(StageOp stage, ArrayRef<Value> axes) {
     return getRole(stage, axis) == Role::Reduced && !isKept(axis);
   };
 
-  // The partial results are laid out in the order of the loops that write them.
+  // The partial results are laid out like the elements that they sum up.
   const LoopNest &nest = getLoopTree().getNode(stage).nest;
   SmallVector<Value> spatial = stage.getSpatial(), kept;
-  for (Value axis : llvm::make_filter_range(stage.getLeaves(), isKept)) {
-    kept.push_back(axis);
-    Value *place = spatial.end();
-    while (place != spatial.begin() &&
-           nest.getLeaves(place[-1]) > nest.getLeaves(axis))
-      --place;
-    spatial.insert(place, axis);
-  }
+  SmallVector<Value> inner;
+  if (SmallVector<ReadOp> reads = stage.getReads(); !reads.empty())
+    for (Value index : llvm::reverse(reads.front().getIndices())) {
+      if (!llvm::is_contained(spatial, index))
+        break;
+      inner.push_back(index);
+    }
+  llvm::append_range(kept, llvm::make_filter_range(stage.getLeaves(), isKept));
+  spatial.insert(
+      llvm::find_if(
+          spatial, [&](Value axis) { return llvm::is_contained(inner, axis); }),
+      kept.begin(), kept.end());
 
   std::optional<SmallVector<Value>> digits = nest.getReducedDigits();
   SmallVector<Value> folded = llvm::filter_to_vector(

@@ -93,6 +93,8 @@ private:
   struct Fact {
     Interval range;
     int64_t divisor = 1;
+    /// It is a positive product of sizes, so no factor is zero or larger.
+    bool boundsFactors = false;
   };
 
   IndexExpr compute(Value value);

@@ -359,9 +359,10 @@ Mask StageEmitter::getWriters() const {
   Mask writers;
   if (node.storage.scope == Scope::Private)
     return writers;
-  // Each block of a cluster has its own workgroup memory to fill.
-  unsigned dims =
-      node.storage.scope == Scope::Global ? kThreadDims : kClusterDim;
+  // Each block of a cluster writes what its own threads will read.
+  unsigned dims = node.storage.scope == Scope::Global && !node.needsBarrier
+                      ? kThreadDims
+                      : kClusterDim;
   ThreadShape shape = nest.getThreadShape();
   for (unsigned dim : llvm::seq(dims))
     writers.requireNonNegative(

@@ -141,6 +141,17 @@ IndexExpr IndexAlgebra::floorDiv(const IndexExpr &dividend,
       coarse = rest - fine + (constant - offset);
   }
 
+  // `a / b / c` is `a / (b * c)`, which can drop more of `a`. Otherwise it
+  // stays nested, so that `a / b % c` is still seen to be a remainder.
+  if (std::optional<IndexExpr::Atom> atom = coarse.asAtom();
+      atom && atoms[*atom].kind == Kind::FloorDiv) {
+    AtomInfo inner = atoms[*atom];
+    int64_t step = getDivisor(inner.lhs.withoutConstantTerm());
+    if (std::gcd(step, getDivisor(inner.rhs * divisor)) >
+        std::gcd(step, getDivisor(inner.rhs)))
+      return whole + floorDiv(inner.lhs, inner.rhs * divisor);
+  }
+
   Interval range = getRange(coarse);
   int64_t smallest = std::max<int64_t>(divisorRange.min, 1);
   Interval quotient;
@@ -180,8 +191,13 @@ Interval IndexAlgebra::getRange(const IndexExpr::Monomial &monomial) const {
   Interval range = Interval::exactly(1);
   for (IndexExpr::Atom atom : monomial)
     range = range * atoms[atom].range;
-  auto fact = facts.find(monomial);
-  return fact == facts.end() ? range : range.intersect(fact->second.range);
+  for (const auto &[product, fact] : facts) {
+    if (product == monomial)
+      range = range.intersect(fact.range);
+    else if (fact.boundsFactors && llvm::includes(product, monomial))
+      range = range.intersect({1, fact.range.max});
+  }
+  return range;
 }
 
 Interval IndexAlgebra::getRange(const IndexExpr &expr) const {

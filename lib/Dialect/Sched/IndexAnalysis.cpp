@@ -54,13 +54,14 @@ void IndexAlgebra::assume(RequireExtentOp requirement) {
       factor && offset % *factor == 0)
     fact.divisor = std::lcm(fact.divisor, *factor / std::gcd(*factor, scale));
 
-  if (monomial.size() == 1) {
-    atoms[monomial[0]].range = atoms[monomial[0]].range.intersect(fact.range);
-  } else if (fact.range.min > 0 && getRange(monomial).min > 0) {
-    // No factor of a positive product of sizes is zero, or larger than it.
-    if (llvm::all_of(monomial, [&](auto a) { return atoms[a].range.min >= 0; }))
-      for (IndexExpr::Atom atom : monomial)
-        atoms[atom].range = atoms[atom].range.intersect({1, fact.range.max});
+  fact.boundsFactors =
+      fact.range.min > 0 && llvm::all_of(monomial, [&](IndexExpr::Atom atom) {
+        return atoms[atom].range.min >= 0;
+      });
+  for (IndexExpr::Atom atom : monomial) {
+    Interval range = atoms[atom].range = getRange(IndexExpr::Monomial{atom});
+    if (range.min == range.max)
+      assumeEqual(IndexExpr::atom(atom), range.min);
   }
 }
 

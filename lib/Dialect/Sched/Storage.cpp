@@ -243,9 +243,6 @@ LogicalResult LoopTree::planStorage(StageNode &node, IndexAlgebra &algebra,
     if (node.nest.getLoopsWith(Role::Foreign))
       obstacle = Obstacle{"it is computed again in each iteration of a loop "
                           "that is not its own"};
-    if (!inside.empty() && root.threads[kClusterDim] != 1)
-      obstacle = Obstacle{"the blocks of a cluster cannot wait for it there; "
-                          "use cache_write"};
   }
   if (!obstacle)
     return success();

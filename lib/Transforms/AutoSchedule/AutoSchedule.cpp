@@ -88,15 +88,26 @@ LogicalResult sched::autoSchedule(RewriterBase &rewriter, KernelOp kernel,
           Phase::analyze(schedule, dense.getStages())) {
     auto propose = target.isGPU() ? proposeGPUVariants : proposeCPUVariants;
     SmallVector<SmallVector<ExtentRequirement>> seen;
-    for (Variant &variant : propose(*phase, target)) {
+    SmallVector<Variant, 0> proposals = propose(*phase, target);
+    // On a CPU, only positions gain from being small.
+    if (target.isGPU() || phase->stateValues > phase->countPasses())
+      proposals.push_back({"small", {}});
+    for (Variant &variant : proposals) {
       if (failed(simplify(variant, schedule.getAlgebra())) ||
           llvm::is_contained(seen, variant.extents))
         continue;
-      // The dense kernel itself takes all that is left.
+      seen.push_back(variant.extents);
+      // Indices that fit in 32 bits are cheaper to divide and to keep in lanes.
+      bool isLast = variant.extents.empty();
+      if (!phase->outputs.isStatic() || !phase->reduced.isStatic())
+        variant.extents.push_back({.axes = phase->leader.getAxes(),
+                                   .atLeast = 1,
+                                   .atMost = INT32_MAX / 2});
       if (variant.extents.empty())
         break;
-      seen.push_back(variant.extents);
       variants.push_back(schedule.specialize(variant.name, {variant.extents}));
+      if (isLast)
+        break;
     }
   }
   variants.push_back(dense);

@@ -101,20 +101,21 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
                ? size.typical
                : llvm::alignTo(wanted, lanes);
   };
-  int64_t area = 64 * 64;
+  // Rows that are not aligned end in partial sectors. Writing one costs more
+  // than reading one, so the tile is longer on that side.
+  bool isAligned = readLanes == wide && writeLanes == wide;
+  int64_t area = phase.widestBytes > 4 ? 2048 : 4096;
   int64_t readTile =
-      fit(readSize, planner.chooseScale("read-tile", 64, 256), readLanes);
+      fit(readSize, planner.chooseScale("read-tile", isAligned ? 64 : 32, 256),
+          readLanes);
   int64_t writeTile = fit(
       writeSize,
       planner.chooseScale("write-tile", floorPowerOf2(area / readTile), 1024),
       writeLanes);
-  if (writeTile < 32)
+  if (writeTile * readTile < area / 2)
     readTile = fit(readSize, floorPowerOf2(area / writeTile), readLanes);
-  if (phase.widestBytes > 4 && readTile * writeTile > area / 2 &&
-      writeTile % 4 == 0)
-    writeTile /= 2;
-  int64_t threads = planner.chooseScale("block", kBlockThreads * 2,
-                                        planner.target.maxThreads);
+  int64_t threads = planner.chooseScale(
+      "block", kBlockThreads * (isAligned ? 1 : 2), planner.target.maxThreads);
   planner.explain(
       llvm::formatv("the input is transposed, so tiles of {0} by {1} "
                     "go through workgroup memory",
@@ -156,10 +157,15 @@ void sched::scheduleGPUMap(Planner &planner, Phase phase) {
   if (!phase.isDense || !phase.isTranspose())
     return scheduleFlat(planner, phase);
   const Run &read = phase.runs.back(), &written = phase.outputRuns.back();
-  if (read.size.isAtMost(kMaxRegisterTranspose) &&
-      phase.outputRuns.back().size.typical >= 32)
+  // The lanes must be one run of memory on the side that is tiny.
+  auto isAbove = [](ArrayRef<Run> runs, const Run &large) {
+    return runs.end()[-2].axes.back() == large.axes.back() &&
+           large.size.typical >= 32;
+  };
+  if (read.size.isAtMost(kMaxRegisterTranspose) && isAbove(phase.runs, written))
     return scheduleInRegisters(planner, phase, read, written);
-  if (written.size.isAtMost(kMaxRegisterTranspose) && read.size.typical >= 32)
+  if (written.size.isAtMost(kMaxRegisterTranspose / 2) &&
+      isAbove(phase.outputRuns, read))
     return scheduleInRegisters(planner, phase, written, read);
   if (phase.streams.empty())
     return scheduleFlat(planner, phase);

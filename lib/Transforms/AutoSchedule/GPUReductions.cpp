@@ -10,6 +10,8 @@
 
 #include "Transforms/Accesses.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 #include <numeric>
 
 using namespace mlir;
@@ -41,6 +43,8 @@ struct Tiling {
   bool hasOrigin = false;
   /// The block's rows come through workgroup memory, as one flat span.
   bool usesSpan = false;
+  /// And they leave that way too.
+  bool writesSpan = false;
 
   int64_t getBlockSize() const {
     return outputThreads * threads * batchThreads.value_or(1);
@@ -64,6 +68,7 @@ private:
   void finishPartials(StageOp partial, Value blockLoop, Value part);
   void cacheInputs(ArrayRef<StageOp> readers, StageOp leader, Value at);
   void prefetchWeights(StageOp leader, Value at);
+  void writeSpan(StageOp local, StageOp copy);
   void explain();
 
   Planner &planner;
@@ -86,12 +91,13 @@ void GPUReduction::planResidency(int64_t steps, int64_t maxThreads) {
   while (countGroups() * tiling.getBlockSize() < getThreadsToFill(target) / 4 &&
          tiling.threads * 2 <= std::min(steps, maxThreads * 2))
     tiling.threads *= 2;
+  // A larger block is cheaper than a cluster, whose exchanges are slow.
+  if (ceilDiv(steps, tiling.threads) > easy * 2)
+    tiling.threads = std::max(tiling.threads, maxThreads * 2);
   if (ceilDiv(steps, tiling.threads) > easy * 2)
     tiling.cluster =
-        std::min(ceilPowerOf2(ceilDiv(steps, tiling.threads * easy * 2)),
+        std::min(ceilPowerOf2(ceilDiv(steps, tiling.threads * easy)),
                  target.maxClusterBlocks);
-  if (ceilDiv(steps, tiling.threads * tiling.cluster) > most)
-    tiling.threads = std::max(tiling.threads, maxThreads * 2);
 
   tiling.threads = planner.chooseScale(
       "threads", tiling.threads, target.maxThreads / tiling.outputThreads);
@@ -107,22 +113,32 @@ void GPUReduction::planRows(bool isResident) {
   int64_t wide = getWidestLanes(phase, target);
   tiling.lanes = std::gcd(wide, row.divisor);
 
-  bool isOneStream = !phase.streams.empty() && phase.runs.size() <= 2;
-  if (tiling.lanes < wide && isOneStream) {
-    if (int64_t rows = wide / tiling.lanes;
-        row.isStatic() && rows * length * bytes <= 4 * target.vectorBytes) {
-      // A few tiny rows together are whole vectors.
-      tiling.outputLanes = rows;
-      tiling.lanes = length;
-    } else if (length * bytes >= kMinOriginBytes * (bytes < 4 ? 1 : 4)) {
+  // A few tiny rows together are whole vectors.
+  int64_t rows = wide / tiling.lanes;
+  if (phase.runs.size() > 2)
+    rows = std::gcd(rows, phase.runs.end()[-2].size.divisor);
+  bool isTiny = row.isStatic() && phase.runs.size() > 1 &&
+                !phase.streams.empty() &&
+                rows * row.typical * bytes <= 4 * target.vectorBytes;
+  // Short rows that are written too would scatter their stores.
+  bool writesRows = isResident && phase.isFull(phase.getRoot()) &&
+                    !phase.getRoot().isReduction();
+  bool isFlat = !phase.streams.empty() && phase.runs.size() <= 2;
+  if (tiling.lanes < wide && isTiny && !(writesRows && isFlat)) {
+    tiling.outputLanes = rows;
+    tiling.lanes = row.typical;
+  } else if (tiling.lanes < wide && isFlat) {
+    if (length * bytes >= kMinOriginBytes * (bytes < 4 ? 1 : 4)) {
+      bool hasWeights =
+          planner.getKernel().getInputs().size() > phase.streams.size();
       tiling.hasOrigin =
-          planner.chooseFlag("origin", true) &&
           llvm::all_of(phase.leader.getReads(),
                        [](ReadOp read) {
                          return llvm::all_of(read.getIndices(), isAxis);
                        }) &&
           llvm::is_contained(phase.getFullReaders(phase.streams[0]),
-                             phase.leader);
+                             phase.leader) &&
+          planner.chooseFlag("origin", !hasWeights || bytes < 4);
     } else if (row.isStatic() && length * bytes < kMinOriginBytes) {
       tiling.usesSpan =
           planner.chooseFlag("span", tiling.lanes * bytes < 4 || length < 32);
@@ -131,6 +147,10 @@ void GPUReduction::planRows(bool isResident) {
       tiling.lanes = wide;
     if (tiling.usesSpan)
       tiling.lanes = 1;
+    tiling.writesSpan = tiling.usesSpan && writesRows &&
+                        llvm::equal(phase.getRoot().getSpatial(),
+                                    llvm::concat<Value>(phase.getAxes(false),
+                                                        phase.getAxes(true)));
   }
 
   int64_t steps =
@@ -140,9 +160,8 @@ void GPUReduction::planRows(bool isResident) {
                            kLoadsInFlight * 2);
   int64_t blockSize = kBlockThreads;
   if (tiling.usesSpan) {
-    blockSize = kBlockThreads / 2;
-    tiling.threads = planner.chooseScale(
-        "threads", ceilPowerOf2(ceilDiv(steps, isResident ? 32 : 64)), 16);
+    tiling.threads =
+        planner.chooseScale("threads", ceilPowerOf2(ceilDiv(steps, 32)), 32);
     tiling.unroll = ceilDiv(steps, tiling.threads);
     tiling.isResident = isResident;
   } else if (isResident) {
@@ -155,6 +174,9 @@ void GPUReduction::planRows(bool isResident) {
     int64_t threads =
         std::clamp(floorPowerOf2(steps / loads * 3 / 2),
                    std::min<int64_t>(floorPowerOf2(steps), 4), kBlockThreads);
+    // Threads that share a tiny row would have one narrow load each.
+    if (phase.runs.size() > 2 ? isTiny : steps <= 4 && tiling.lanes < wide)
+      threads = 1;
     // Many rows need no more than a warp each, which spares the barrier.
     if (threads > target.subgroupSize && steps < threads * loads * 2)
       threads /= 2;
@@ -162,6 +184,14 @@ void GPUReduction::planRows(bool isResident) {
                getThreadsToFill(target) / 2 &&
            threads * 2 <= std::min(steps, kBlockThreads))
       threads *= 2;
+    // A little data in few rows is read in one round, by a cluster of large
+    // blocks.
+    if (phase.isDense &&
+        phase.outputs.typical * target.maxClusterBlocks <= target.cores &&
+        phase.getTypicalBytes() <= kSmallBytes * 2 && phase.stateValues <= 2)
+      threads = std::clamp(
+          ceilPowerOf2(ceilDiv(steps, loads * target.maxClusterBlocks)),
+          threads, target.maxThreads);
     tiling.threads = planner.chooseScale("threads", threads, target.maxThreads);
     tiling.unroll = planner.chooseScale(
         "unroll", balanceTile(ceilDiv(steps, tiling.threads), loads * 3 / 2),
@@ -183,6 +213,16 @@ void GPUReduction::planColumns(bool isResident) {
   bool isSmall = phase.getTypicalBytes() * phase.stateValues <= kSmallBytes;
   if (isSmall)
     wide = 1;
+  // A short column stays with one thread, which then needs no exchange.
+  while (isResident && wide * bytes > 4 && phase.reduced.typical <= 32 &&
+         wide * phase.reduced.typical * phase.computeBytes > kEasyResidentBytes)
+    wide /= 2;
+  // Wide results of short columns would be stored in scattered pieces.
+  int64_t resultBytes =
+      getByteWidth(getElementTypeOrSelf(phase.getRoot().getResult(0)));
+  while (wide * bytes > 4 && phase.reduced.typical <= 64 &&
+         wide * resultBytes > 2 * target.vectorBytes)
+    wide /= 2;
   // Each lane has a state of its own, and they all need registers.
   while (wide > 1 && wide * phase.stateValues * phase.computeBytes > 96)
     wide /= 2;
@@ -190,8 +230,10 @@ void GPUReduction::planColumns(bool isResident) {
       planner.chooseScale("lanes", wide, getWidestLanes(phase, target)),
       width.divisor);
   int64_t across = ceilDiv(width.typical, tiling.outputLanes);
-  int64_t blockSize =
-      planner.chooseScale("block", kBlockThreads, target.maxThreads);
+  int64_t blockSize = planner.chooseScale(
+      "block",
+      kBlockThreads * (tiling.outputLanes < wide || isResident ? 2 : 1),
+      target.maxThreads);
 
   const Run *above = phase.runs.size() > 1 ? &phase.runs.end()[-2] : nullptr;
   bool isNarrow = width.most && across < (isSmall ? 8 : target.subgroupSize) &&
@@ -222,7 +264,9 @@ void GPUReduction::planColumns(bool isResident) {
   if (phase.mustKeepOrder) {
     tiling.unroll = std::min(steps, loads);
   } else if (isResident) {
-    planResidency(steps, floorPowerOf2(most));
+    planResidency(steps,
+                  floorPowerOf2(std::min(most, target.maxThreads / 2 /
+                                                   tiling.outputThreads)));
   } else {
     // Threads go down the columns only as far as it takes to fill the device,
     // and to read whole cache lines of narrow ones.
@@ -234,8 +278,11 @@ void GPUReduction::planColumns(bool isResident) {
     tiling.threads = planner.chooseScale(
         "threads",
         std::min({ceilPowerOf2(needed), most, floorPowerOf2(steps / 2)}), most);
-    tiling.unroll = planner.chooseScale(
-        "unroll", balanceTile(ceilDiv(steps, tiling.threads), loads * 2), 32);
+    tiling.unroll =
+        planner.chooseScale("unroll",
+                            balanceTile(ceilDiv(steps, tiling.threads),
+                                        phase.stateValues > 1 ? 8 : 16),
+                            32);
     if (ceilDiv(steps, tiling.threads) > loads * 8)
       tiling.unroll = planner.chooseScale("unroll", loads, 32);
   }
@@ -259,18 +306,6 @@ int64_t GPUReduction::countGroups() const {
                  tiling.outputThreads * tiling.outputLanes);
 }
 
-/// Whether a stage that a later launch needs is also read in this one, which
-/// the blocks of a cluster cannot wait for.
-static bool readsBackGlobalStage(const Phase &phase) {
-  return llvm::any_of(phase.stages, [&](StageOp stage) {
-    auto reads = stage.getReadsOfResults();
-    size_t inside = llvm::count_if(reads, [&](ReadOp read) {
-      return llvm::is_contained(phase.stages, read.getStage());
-    });
-    return inside > 0 && inside < reads.size();
-  });
-}
-
 /// Spreads the reduced axes over blocks, if the outputs are too few.
 void GPUReduction::planSplit() {
   int64_t tiles = ceilDiv(phase.reduced.typical,
@@ -279,12 +314,12 @@ void GPUReduction::planSplit() {
       getThreadsToFill(target) / (countGroups() * tiling.getBlockSize());
   // A large state takes registers, so fewer threads fill the device.
   if (phase.stateValues * tiling.lanes * tiling.outputLanes > 16)
-    wanted /= 2;
+    wanted /= 4;
   if (phase.mustKeepOrder || wanted < 2 || tiles < 3 || !phase.isDense)
     return;
   // A cluster needs no workspace and no second step, but has only so many
   // blocks. That is enough while latency counts for more than bandwidth.
-  if (target.maxClusterBlocks > 1 && !readsBackGlobalStage(phase) &&
+  if (target.maxClusterBlocks > 1 &&
       planner.chooseFlag("clustered", std::min(wanted, tiles / 4) <=
                                           target.maxClusterBlocks)) {
     tiling.cluster = planner.chooseScale(
@@ -387,8 +422,30 @@ void GPUReduction::finishPartials(StageOp partial, Value blockLoop,
   planner.computeAt(partial, total, blockLoop);
 }
 
+/// Copies the rows of a block from workgroup memory to the result, as one run.
+void GPUReduction::writeSpan(StageOp local, StageOp copy) {
+  SmallVector<Value> p = planner.tile(
+      copy, planner.fuse(copy, phase.getAxes(false)), tiling.outputThreads);
+  SmallVector<Value> span = phase.getAxes(/*reduced=*/true);
+  if (p[1])
+    span.insert(span.begin(), p[1]);
+  bool hasRows = tiling.threads > 1;
+  SmallVector<Value> loops = planner.tile(
+      copy, planner.fuse(copy, span),
+      {tiling.outputThreads, tiling.threads, getWidestLanes(phase, target)});
+  planner.arrange(copy,
+                  {{p[0], Mapping::BlockX},
+                   {loops[0], Mapping::Unroll},
+                   {loops[1], hasRows ? Mapping::ThreadY : Mapping::ThreadX},
+                   {loops[2], Mapping::ThreadX},
+                   {loops[3], Mapping::Vector}});
+  planner.computeAt(local, copy, p[0]);
+}
+
 void GPUReduction::apply() {
-  StageOp leader = phase.leader;
+  StageOp leader = phase.leader, result = phase.getRoot();
+  if (tiling.writesSpan)
+    phase.stages.back() = planner.cacheWrite(result);
   std::optional<SplitOrigin> origin;
   if (tiling.hasOrigin)
     origin = {phase.streams.front(), tiling.lanes};
@@ -411,14 +468,6 @@ void GPUReduction::apply() {
     SmallVector<Value> turns = planner.tile(leader, r[0], tiling.blocks);
     r[0] = turns[0];
     part = turns[1];
-    // Until the rfactor, what moves inside a reduced loop needs a bound.
-    if (SmallVector<Value> order = phase.getAxes(/*reduced=*/false);
-        !tiling.isRow && llvm::all_of(order, [&](Value axis) {
-          return planner.getAlgebra().getExtentBound(axis).has_value();
-        })) {
-      order.insert(order.begin(), part);
-      planner.reorder(leader, order);
-    }
     leader = planner.rfactor(leader, part);
     stages = {leader};
   }
@@ -457,6 +506,9 @@ void GPUReduction::apply() {
     finishPartials(leader, p[0], part);
   else
     planner.gather(stages, leader, p[0]);
+
+  if (tiling.writesSpan)
+    writeSpan(stages.back(), result);
 
   auto readers = llvm::filter_to_vector(
       stages, [&](StageOp stage) { return part || phase.isFull(stage); });
@@ -531,7 +583,7 @@ void GPUReduction::schedule() {
   if (tiling.isResident && llvm::none_of(phase.stages, [&](StageOp stage) {
         return phase.isFull(stage) && !stage.isReduction() && stage.isOutput();
       }))
-    tiling.isResident = planner.chooseFlag("resident", tiling.cluster <= 2);
+    tiling.isResident = planner.chooseFlag("resident", tiling.cluster == 1);
 
   if (!tiling.isResident) {
     planner.inlineTemporaries(phase);

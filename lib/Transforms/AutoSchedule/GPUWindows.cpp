@@ -24,27 +24,36 @@ static void scheduleDirect(Planner &planner, const Phase &phase) {
   SmallVector<Loop> windowLoops =
       unrollWindow(planner, window, phase.isDense ? kMaxUnrolledWindow : 1);
 
-  // Neighbouring windows overlap, so as lanes they share their loads.
-  bool slides = phase.runs.back().isReduced && !phase.mustKeepOrder &&
-                windowLoops.front().mapping == Mapping::Unroll &&
-                phase.reduced.typical * lanes <= kMaxWindowLanes;
+  // Neighbouring windows overlap, so as lanes they share their loads. With
+  // channels innermost, that is the last window axis and a strip along it.
+  bool slides = phase.runs.back().isReduced;
+  size_t shared = slides ? window.size() : 1;
+  int64_t sharedLanes =
+      lanes * Size::of(planner.getAlgebra(), ArrayRef(window).take_back(shared))
+                  .typical;
+  bool hasStrips = window.size() > 1 && spatial.size() > 1 &&
+                   phase.getOverlap() > (slides ? 2 : 4);
+  if (phase.mustKeepOrder || sharedLanes > kMaxWindowLanes ||
+      !(slides || hasStrips) ||
+      windowLoops.end()[-shared].mapping != Mapping::Unroll)
+    shared = 0;
   Value strip;
-  if (slides && window.size() > 1 && spatial.size() > 1) {
+  if (shared > 0 && hasStrips) {
     Value &rows = spatial.end()[-2];
     Size height = Size::of(planner.getAlgebra(), rows);
-    int64_t most = std::min(kMaxWindowLanes / (phase.reduced.typical * lanes),
+    int64_t most = std::min(kMaxWindowLanes * (slides ? 1 : 2) / sharedLanes,
                             std::max<int64_t>(height.least, 1));
     int64_t count = planner.chooseScale(
-        "rows", balanceTile(height.typical, std::min(most, 8 / lanes)), most);
+        "rows",
+        balanceTile(height.typical, std::min(most, slides ? 8 / lanes : 4)),
+        most);
     SmallVector<Value> parts = planner.tile(pool, rows, count, Tail::Shift);
     std::tie(rows, strip) = std::pair(parts[0], parts[1]);
     llvm::erase(spatial, Value());
   }
-  if (slides) {
-    std::ranges::reverse(windowLoops);
-    for (Loop &loop : windowLoops)
-      loop.mapping = Mapping::Vector;
-  }
+  std::reverse(windowLoops.end() - shared, windowLoops.end());
+  for (Loop &loop : MutableArrayRef(windowLoops).take_back(shared))
+    loop.mapping = Mapping::Vector;
   planner.explain("the input is read through a window, so each thread reduces "
                   "a few of them");
 
@@ -123,8 +132,8 @@ static bool scheduleSeparable(Planner &planner, const Phase &phase) {
   int64_t threads = planner.chooseScale(
       "block",
       std::clamp<int64_t>(
-          llvm::alignTo(planes * std::max(plane[0], plane[1]), 32), 64,
-          kBlockThreads),
+          ceilPowerOf2(planes * std::max(plane[0], plane[1]) * 2), 64,
+          kBlockThreads * 2),
       planner.target.maxThreads);
   planner.explain(
       llvm::formatv("the window is large, so a block copies {0} planes "

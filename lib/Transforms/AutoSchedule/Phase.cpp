@@ -12,15 +12,31 @@ using namespace mlir::sched;
 
 /// A size without a bound is taken to be large, since that is where time goes.
 static constexpr int64_t kTypicalUnboundedSize = int64_t{1} << 14;
+/// A bound this high only says that indices fit in 32 bits.
+static constexpr int64_t kLooseBound = int64_t{1} << 24;
 
 Size Size::of(IndexAlgebra &algebra, ArrayRef<Value> axes) {
   IndexExpr extent = algebra.getExtent(axes);
   Interval range = algebra.getRange(extent);
   Size size{range.max, std::max<int64_t>(range.min, 0), range.max,
             algebra.getDivisor(extent)};
-  if (!extent.asConstant() && range.max > INT32_MAX) {
+  bool isLoose = range.max > kLooseBound;
+  // A part of an axis is as loosely bounded as the whole.
+  SmallVector<Value> worklist(axes);
+  while (!worklist.empty() && range.max > kTypicalUnboundedSize / 16) {
+    Value axis = worklist.pop_back_val();
+    if (ShapedType::isStatic(getStaticExtent(axis)))
+      continue;
+    if (auto split = axis.getDefiningOp<SplitOp>())
+      isLoose |= algebra.getRange(algebra.getExtent(split.getAxis())).max >
+                 kLooseBound;
+    llvm::append_range(worklist, getParentAxes(axis));
+  }
+  if (!extent.asConstant() && isLoose) {
     size.most.reset();
-    size.typical = std::max(size.least * 64, kTypicalUnboundedSize);
+    // A variant that asks for a long axis is meant for very long ones.
+    size.typical =
+        size.least >= 256 ? size.least * 1024 : kTypicalUnboundedSize;
     for (Value axis : axes)
       if (int64_t part = getStaticExtent(axis); part > 0)
         size.typical = std::max(size.typical, part * 64);

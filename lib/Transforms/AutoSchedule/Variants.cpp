@@ -36,6 +36,9 @@ ExtentRequirement atLeast(ArrayRef<Value> axes, int64_t least) {
 ExtentRequirement atMost(ArrayRef<Value> axes, int64_t most) {
   return {.axes = SmallVector<Value>(axes), .atMost = most};
 }
+ExtentRequirement exactly(ArrayRef<Value> axes, int64_t size) {
+  return {.axes = SmallVector<Value>(axes), .atLeast = size, .atMost = size};
+}
 ExtentRequirement multipleOf(ArrayRef<Value> axes, int64_t factor) {
   return {.axes = SmallVector<Value>(axes), .multipleOf = factor};
 }
@@ -51,11 +54,20 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
 
   if (list.reduced.empty() || phase.hasWindow) {
     if (phase.isTranspose()) {
+      list.add("three",
+               {exactly(list.read, 3), multipleOf(list.written, lanes)});
       list.add("narrow",
                {atMost(list.read, 4), multipleOf(list.written, lanes)});
+      if (phase.runs.size() > 2)
+        list.add("short", {atMost(list.read, 32), atMost(list.written, 32)});
       list.add("aligned", {aligned, multipleOf(list.written, lanes)});
     } else if (phase.outputRuns.size() > 1) {
-      list.add("aligned", multipleOf(list.written, lanes));
+      // Windows that slide share loads between rows, if there are enough.
+      ArrayRef<Value> rows = ArrayRef(list.outputs).drop_back().take_back();
+      if (phase.hasWindow && phase.runs.back().isReduced && !rows.empty())
+        list.add("tall", atLeast(rows, 8));
+      else
+        list.add("aligned", multipleOf(list.written, lanes));
     }
     return list.variants;
   }
@@ -75,6 +87,9 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
   ExtentRequirement isLong = atLeast(list.reduced, 8192);
   if (isRow) {
     if (phase.reduced.typical >= isLong.atLeast) {
+      // A row in several pieces has no origin, and needs aligned pieces.
+      if (phase.runs.size() > 2)
+        list.add("pieces", {atMost(list.outputs, 512), isLong, aligned});
       list.add("fewest", {atMost(list.outputs, 8), isLong});
       list.add("few", {atMost(list.outputs, 256), isLong});
     }
@@ -87,8 +102,9 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
   } else {
     isLong.atLeast = 256;
     if (phase.reduced.typical >= isLong.atLeast) {
-      list.add("narrow",
-               {atMost(list.read, 8), atMost(list.outputs, 64), isLong});
+      list.add("narrow", {atMost(list.outputs, 8), isLong});
+      if (phase.runs.size() > 2)
+        list.add("batch", {atMost(list.read, 8), isLong});
       list.add("fewest", {atMost(list.outputs, 256), isLong, aligned});
       list.add("few", {atMost(list.outputs, 16384), isLong, aligned});
       list.add("fewodd", {atMost(list.outputs, 4096), isLong});
@@ -110,6 +126,8 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
   int64_t width = getRegisterLanes(phase, target);
 
   if (list.reduced.empty() || phase.hasWindow) {
+    if (phase.isTranspose())
+      list.add("three", {exactly(list.read, 3), atLeast(list.written, width)});
     if (phase.isTranspose())
       list.add("whole", {atLeast(list.read, std::min<int64_t>(width, 16)),
                          atLeast(list.written, std::min<int64_t>(width, 16))});
