@@ -259,7 +259,8 @@ struct VectorizePass : sched::impl::VectorizeBase<VectorizePass> {
   using Base::Base;
 
   /// The loop along which the largest read, or else a write, is contiguous.
-  static std::optional<Loop> findContiguousLoop(Schedule &schedule, StageOp stage) {
+  static std::optional<Loop> findContiguousLoop(Schedule &schedule,
+                                                StageOp stage) {
     StageAccesses accesses(schedule.getLoopTree().getNode(stage).nest,
                            schedule.getAlgebra());
     bool canRegroup = stage.isReduction() && stage.getCombinerOp().canMerge();
@@ -267,10 +268,12 @@ struct VectorizePass : sched::impl::VectorizeBase<VectorizePass> {
     int64_t bestRank = -1;
     for (const Access &access : accesses.getAll()) {
       int64_t rank =
-          access.read ? 1 + cast<ShapedType>(access.tensor.getType()).getRank() : 0;
+          access.read ? 1 + cast<ShapedType>(access.tensor.getType()).getRank()
+                      : 0;
       for (Loop loop : stage.getLoops()) {
         Role role = getRole(stage, loop.axis);
-        if (rank > bestRank && accesses.getStride(access, loop.axis) == IndexExpr(1) &&
+        if (rank > bestRank &&
+            accesses.getStride(access, loop.axis) == IndexExpr(1) &&
             (role == Role::Spatial || (role == Role::Reduced && canRegroup)))
           std::tie(best, bestRank) = std::pair(loop, rank);
       }
@@ -290,7 +293,8 @@ struct VectorizePass : sched::impl::VectorizeBase<VectorizePass> {
       if (!loop)
         return;
       bool isFree = llvm::is_contained(
-          getFreeLoops(schedule, edited, getRole(edited, loop->axis)), loop->axis);
+          getFreeLoops(schedule, edited, getRole(edited, loop->axis)),
+          loop->axis);
       // What ran the loop now runs its vectors.
       schedule.bind(edited, loop->axis, Mapping::Serial);
       auto [vectors, lanes] = schedule.split(edited, loop->axis, width);
@@ -308,3 +312,10 @@ struct VectorizePass : sched::impl::VectorizeBase<VectorizePass> {
   }
 };
 } // namespace
+
+std::unique_ptr<Pass> sched::createAutoSchedule(AutoScheduleOptions options,
+                                                SchedulerReport *report) {
+  auto pass = std::make_unique<AutoSchedulePass>(std::move(options));
+  pass->report = report;
+  return pass;
+}

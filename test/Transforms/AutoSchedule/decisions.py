@@ -1,0 +1,56 @@
+# RUN: %python %s %t | FileCheck %s
+"""Pins what the default scheduler decides for each kind of shape, and the code it leads to."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from bench.workloads import workloads
+
+source = Path(sys.argv[1] + ".mlir")
+
+
+def show(name, target, emit, *patterns):
+    (workload,) = (w for w in workloads(gpu=target.startswith("cuda")) if w.name == name)
+    source.write_text(workload.mlir(dynamic=False))
+    command = ["sched-compile", source, f"--target={target}", f"--emit={emit}", "--explain"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    print(name, re.search(r'\.dense": (.*)', result.stderr)[1])
+    print("has", *(pattern for pattern in patterns if pattern in result.stdout))
+
+
+# CHECK: sum_rows the innermost axis is reduced
+# CHECK-NEXT: has ld.global.nc.v4 shfl.sync.bfly st.shared{{$}}
+show("sum_rows", "cuda", "ptx", "ld.global.nc.v4", "shfl.sync.bfly", "st.shared", "atom.", ".local")
+# CHECK: sum_all {{.*}} the last block to finish combines them
+# CHECK-NEXT: has .inc.u32{{$}}
+show("sum_all", "cuda", "ptx", ".inc.u32", "atom.global.add.f32")
+# CHECK: sum_i8 {{.*}} tiles start at aligned addresses
+# CHECK-NEXT: has ld.global.nc.v4
+show("sum_i8", "cuda", "ptx", "ld.global.nc.v4")
+# CHECK: global_avgpool_7x7 {{.*}} copied as one span
+# CHECK-NEXT: has ld.global.nc.v4 st.shared.v4
+show("global_avgpool_7x7", "cuda", "ptx", "ld.global.nc.v4", "st.shared.v4")
+# CHECK: softmax_vocab {{.*}} read once; a cluster of 8 blocks
+# CHECK-NEXT: has mapa ex2.approx
+show("softmax_vocab", "cuda", "ptx", "mapa", "ex2.approx")
+# CHECK: softmax_vocab {{.*}} merge into one pass
+# CHECK-NEXT: has{{$}}
+show("softmax_vocab", "cuda:chip=sm_80", "ptx", "cluster")
+# CHECK: batchnorm_stats_nhwc {{.*}} merge into one pass
+show("batchnorm_stats_nhwc", "cuda", "ptx")
+# CHECK: maxpool_13x13s1 {{.*}} by rows and then by columns
+show("maxpool_13x13s1", "cuda", "ptx")
+# CHECK: transpose_square {{.*}} go through workgroup memory
+# CHECK-NEXT: has ld.global.nc.v4 st.global.v4
+show("transpose_square", "cuda", "ptx", "ld.global.nc.v4", "st.global.v4")
+
+AVX512 = "cpu:triple=x86_64-linux-gnu:chip=x86-64-v4"
+# CHECK: sum_all {{.*}} 64 lanes {{.*}} cores share each
+# CHECK-NEXT: has zmm
+show("sum_all", AVX512, "asm", "zmm")
+# CHECK: sum_7_columns {{.*}} read as one run
+show("sum_7_columns", AVX512, "asm")
+# CHECK: transpose_square {{.*}} 16 by 16 are turned in registers
+show("transpose_square", AVX512, "asm")
