@@ -178,6 +178,9 @@ LogicalResult Outliner::outlineGPU(gpu::LaunchOp launch) {
                        b.getUnitAttr());
   kernel.func->setAttr(NVVM::NVVMDialect::getReqntidAttrName(),
                        toAttr(geometry->block));
+  if (Attribute blocks =
+          launch->getAttr(NVVM::NVVMDialect::getMinctasmAttrName()))
+    kernel.func->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(), blocks);
   if (geometry->cluster != Kernel().cluster)
     kernel.func->setAttr(NVVM::NVVMDialect::getClusterDimAttrName(),
                          toAttr(geometry->cluster));

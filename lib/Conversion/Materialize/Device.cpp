@@ -34,6 +34,10 @@ Buffer Device::allocate(Scope scope, ArrayRef<int64_t> shape, Type element) {
                static_cast<int64_t>(llvm::alignTo(total, target.vectorBytes))) +
            count * Interval::exactly(getByteWidth(element)))
               .max;
+  if (!isShared)
+    largestPrivateBytes =
+        std::max(largestPrivateBytes,
+                 (count * Interval::exactly(getByteWidth(element))).max);
   auto type = MemRefType::get(count.max, getMemoryType(element));
   Buffer buffer = Buffer::dense(
       isShared ? allocateWorkgroup(type) : allocatePrivate(type), element,

@@ -65,6 +65,7 @@ protected:
   const Target &target;
   /// The first block of the launch.
   Block *entry = nullptr;
+  int64_t largestPrivateBytes = 0;
 
 private:
   Value allocatePrivate(MemRefType type);

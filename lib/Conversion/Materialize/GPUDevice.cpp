@@ -139,6 +139,14 @@ void GPUDevice::launch(const GridIndex &grid, const ThreadShape &newThreads,
     NVVM::ClusterArriveRelaxedOp::create(builder, UnitAttr());
   body(position);
   emitter.setLaunch(nullptr);
+
+  // A large block that has a multiprocessor to itself leaves memory idle while
+  // it computes. So if its data leaves room, registers are capped to fit two.
+  constexpr int64_t kModestPrivateBytes = 128;
+  if (getBlockSize() * 2 == target.maxThreads &&
+      largestPrivateBytes <= kModestPrivateBytes)
+    op->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                builder.getI32IntegerAttr(2));
 }
 
 Value GPUDevice::allocateWorkgroup(MemRefType type) {

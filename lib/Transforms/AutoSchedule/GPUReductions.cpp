@@ -92,7 +92,7 @@ void GPUReduction::planResidency(int64_t steps, int64_t maxThreads) {
          tiling.threads * 2 <= std::min(steps, maxThreads * 2))
     tiling.threads *= 2;
   // A larger block is cheaper than a cluster, whose exchanges are slow.
-  if (ceilDiv(steps, tiling.threads) > easy * 2)
+  if (ceilDiv(steps, tiling.threads) > easy * 3 / 2)
     tiling.threads = std::max(tiling.threads, maxThreads * 2);
   if (ceilDiv(steps, tiling.threads) > easy * 2)
     tiling.cluster =

@@ -12,6 +12,7 @@ using namespace mlir::sched;
 
 /// A size without a bound is taken to be large, since that is where time goes.
 static constexpr int64_t kTypicalUnboundedSize = int64_t{1} << 14;
+static constexpr int64_t kTypicalElements = int64_t{1} << 25;
 /// A bound this high only says that indices fit in 32 bits.
 static constexpr int64_t kLooseBound = int64_t{1} << 24;
 
@@ -347,6 +348,10 @@ void PhaseAnalysis::run() {
       findRuns(orderAxes(phase.getRoot().getSpatial(), axes, algebra));
   phase.outputs = Size::of(algebra, phase.getAxes(false));
   phase.reduced = Size::of(algebra, phase.getAxes(true));
+  // However short the rows are, it is many of them that take time.
+  if (!phase.outputs.most && phase.reduced.most)
+    phase.outputs.typical = std::max(phase.outputs.typical,
+                                     kTypicalElements / phase.reduced.typical);
   findStreams(fullReads, order);
   measureTypes();
 }
