@@ -134,14 +134,27 @@ void BodyEmitter::emitGuard(GuardOp guard) {
   for (auto [index, bound] : llvm::zip(guard.getIndices(), guard.getBounds()))
     inside.requireInRange(getIndices(index), getIndices(bound),
                           emitter.getAlgebra());
-  Value result = getValue(guard.getOtherwise());
-  if (!inside.isNever()) {
+  Value otherwise = getValue(guard.getOtherwise());
+  auto emitMasked = [&]() -> SmallVector<Value> {
     llvm::SaveAndRestore outer(mask);
     mask.intersect(inside);
     Value value = emit(guard.getRegion()).front();
-    result = createSelect(builder, inside.emitLanes(emitter), value, result);
+    return {createSelect(builder, inside.emitLanes(emitter), value, otherwise)};
+  };
+  if (inside.isNever()) {
+    values[guard] = otherwise;
+  } else if (!context || !context->prefersBranches() || inside.isUniform() ||
+             inside.isNeverFull()) {
+    values[guard] = emitMasked().front();
+  } else {
+    // Most vectors are far from the edges.
+    values[guard] = createIf(
+        builder, inside.emitAll(emitter),
+        [&] { return emitBroadcast(guard.getRegion()); },
+        [&]() -> SmallVector<Value> {
+          return {broadcast(builder, emitMasked().front(), lanes)};
+        })[0];
   }
-  values[guard] = result;
 }
 
 SmallVector<Value> BodyEmitter::emitBroadcast(Region &region,

@@ -26,6 +26,8 @@ class BodyContext {
 public:
   virtual ~BodyContext() = default;
   virtual int64_t getLaneCount() const = 0;
+  /// Whether a branch around a load is cheaper than masking it.
+  virtual bool prefersBranches() const = 0;
   virtual LaneIndices getPosition(Value axis) = 0;
   virtual Value load(ReadOp read, BodyEmitter &body, const Mask &mask,
                      bool speculative) = 0;

@@ -151,6 +151,20 @@ void StageEmitter::enterSerialLoop(unsigned index, const Frame &frame,
     blockSizes = reduction->getBlockSizes(index);
 
   auto split = axis.getDefiningOp<SplitOp>();
+  // The loop over a tile ends with the axis, instead of skipping the rest.
+  if (split && axis == split.getInner() && !split.getOrigin() &&
+      llvm::is_contained(getOpenGuards(frame, frame.entered),
+                         split.getAxis()) &&
+      canBranchOn(nest.getDependences(split.getAxis()), index + 1, frame)) {
+    IndexExpr start =
+        AxisPositions(nest, algebra, frame.positions).getTileStart(split);
+    Frame inside = frame;
+    inside.inBounds.push_back(split.getAxis());
+    return emitBlocks(index, 0,
+                      algebra.min(algebra.getExtent(axis),
+                                  algebra.getExtent(split.getAxis()) - start),
+                      blockSizes, inside, body);
+  }
   if (!split || axis != split.getOuter() || split.getTail() != Tail::Peel ||
       split.getOrigin() || !llvm::is_contained(guarded, split.getAxis()))
     return emitBlocks(index, 0, algebra.getExtent(axis), blockSizes, frame,

@@ -50,6 +50,9 @@ public:
         LoopSet vectorLoops);
 
   int64_t getLaneCount() const override { return std::ssize(lanes); }
+  bool prefersBranches() const override {
+    return !launch.device.getTarget().isGPU();
+  }
   LaneIndices getPosition(Value axis) override;
   Value load(ReadOp read, BodyEmitter &body, const Mask &mask,
              bool speculative) override;

@@ -41,8 +41,10 @@ LogicalResult LoopTree::attach(StageNode &node, ArrayRef<StageNode *> later,
   };
 
   SmallVector<StageNode *> candidates;
-  for (ReadOp read : stage.getReadsOfResults())
-    candidates.push_back(nodeOf.at(read.getStage()));
+  // What is declared global may be for a later launch, so readers do not count.
+  if (stage.getScope() != Scope::Global)
+    for (ReadOp read : stage.getReadsOfResults())
+      candidates.push_back(nodeOf.at(read.getStage()));
   llvm::append_range(candidates, later);
   auto *host = llvm::find_if(candidates, hasPrefix);
   if (host == candidates.end()) {

@@ -2,6 +2,8 @@
 
 #include "CPU.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::sched;
 
@@ -83,13 +85,22 @@ static void scheduleAlongOutput(Planner &planner, const Phase &phase) {
   Size size = Size::of(planner.getAlgebra(), axis);
   int64_t width = getRegisterLanes(phase, planner.target), lanes = width;
   bool slides = phase.hasWindow && phase.runs.back().isReduced;
-  if (phase.isDense && !slides && size.most)
-    lanes = std::clamp(floorPowerOf2(size.typical), width, width * 4);
-  else if (phase.isDense && !slides)
-    lanes = width * 2;
-  if (size.isStatic() && size.typical < lanes)
-    lanes =
-        size.typical < 4 || slides ? size.typical : floorPowerOf2(size.typical);
+  if (phase.isDense && !slides)
+    lanes = std::clamp(floorPowerOf2(size.least), width, width * 4);
+  if (size.isStatic() && size.typical < width)
+    lanes = size.typical;
+
+  // A few channels do not fill a register, so it takes several positions.
+  if (phase.isDense && !slides && !outer.empty() && size.isStatic() &&
+      size.typical * 2 <= width) {
+    Size positions = Size::of(planner.getAlgebra(), outer.back());
+    int64_t count = std::min(width / std::gcd(width, size.typical),
+                             floorPowerOf2(positions.least));
+    SmallVector<Value> parts =
+        planner.tile(stage, outer.back(), count, Tail::Shift);
+    outer.back() = parts[0];
+    inner.push_back({parts[1], Mapping::Vector});
+  }
   lanes = planner.chooseScale("lanes", lanes, 256);
   planner.explain(llvm::formatv("{0} lanes go along the result", lanes));
 

@@ -50,7 +50,7 @@ private:
 };
 } // namespace
 
-/// As many accumulators as fit half the registers.
+/// As many accumulators as fit a quarter of the registers.
 int64_t CPUReduction::getChains() const {
   if (!phase.isDense)
     return 1;
@@ -60,7 +60,7 @@ int64_t CPUReduction::getChains() const {
                                stage.isReduction() ? stage.getNumResults() : 0);
   return planner.chooseScale(
       "chains",
-      std::min(kChains, floorPowerOf2(target.vectorRegisters / 2 / values)),
+      std::min(kChains, floorPowerOf2(target.vectorRegisters / 4 / values)),
       16);
 }
 

@@ -94,8 +94,14 @@ void Planner::gather(ArrayRef<StageOp> stages, StageOp leader, Value axis) {
   for (StageOp stage : stages)
     if (stage != leader)
       follow(stage, leader);
-  for (StageOp stage : llvm::reverse(stages.drop_back()))
+  for (StageOp stage : llvm::reverse(stages.drop_back())) {
+    if (succeeded(getStatus()) &&
+        llvm::any_of(stage.getReadsOfResults(), [&](ReadOp read) {
+          return stages.back()->isBeforeInBlock(read.getStage());
+        }))
+      setScope(stage, Scope::Global);
     computeAt(stage, stages.back(), axis);
+  }
 }
 
 void Planner::inlineTemporaries(Phase &phase) {

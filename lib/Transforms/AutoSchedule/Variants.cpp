@@ -131,8 +131,13 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
     if (phase.isTranspose())
       list.add("whole", {atLeast(list.read, std::min<int64_t>(width, 16)),
                          atLeast(list.written, std::min<int64_t>(width, 16))});
-    else if (phase.outputRuns.size() > 1)
-      list.add("whole", atLeast(list.written, width * 2));
+    else if (phase.outputRuns.size() > 1) {
+      // With a bound on the rows, tasks can be made of several.
+      ExtentRequirement isShort = atMost(list.written, 256);
+      if (!phase.runs.back().isReduced)
+        list.add("short", {atLeast(list.written, width * 4), isShort});
+      list.add("whole", atLeast(list.written, width));
+    }
     return list.variants;
   }
 
@@ -143,6 +148,10 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
                {atMost(list.outputs, 16),
                 atLeast(list.reduced, 2 * kTaskBytes / phase.widestBytes)});
     if (!phase.runs.back().size.isStatic()) {
+      if (!hasPasses)
+        for (int64_t size : {2, 3, 4})
+          list.add("of" + Twine(size),
+                   {exactly(list.read, size), atLeast(list.outputs, width)});
       list.add("short",
                {atMost(list.read, width * 8), atMost(list.reduced, 4096),
                 atLeast(list.outputs, width)});
@@ -159,6 +168,11 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
     list.add("few",
              {atMost(list.outputs, 8192), atLeast(list.reduced, 256), isWide});
   list.add("wide", isWide);
+  if (!hasPasses) {
+    list.add("thin",
+             {atMost(list.outputs, width), atLeast(list.reduced, 4096)});
+    list.add("thins", atMost(list.read, width));
+  }
   list.add("narrow", {atMost(list.read, width * 4), atMost(list.outputs, 256),
                       atLeast(list.reduced, 4096)});
   list.add("batch", atMost(list.read, width * 4));
