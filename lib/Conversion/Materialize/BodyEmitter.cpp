@@ -139,7 +139,7 @@ void BodyEmitter::emitGuard(GuardOp guard) {
     llvm::SaveAndRestore outer(mask);
     mask.intersect(inside);
     Value value = emit(guard.getRegion()).front();
-    return {createSelect(builder, inside.emitLanes(emitter), value, otherwise)};
+    return {inside.emitSelect(emitter, value, otherwise)};
   };
   if (inside.isNever()) {
     values[guard] = otherwise;

@@ -142,3 +142,13 @@ Value Mask::emitLanes(IndexEmitter &emitter) const {
     all = createAnd(builder, emitCondition(condition, emitter), all);
   return all;
 }
+
+Value Mask::emitSelect(IndexEmitter &emitter, Value on, Value off) const {
+  // A CPU is slow to spread one bit over lanes, so the two kinds stay apart.
+  Mask varying, uniform;
+  for (const LaneIndices &condition : conditions)
+    (condition.size() == 1 ? uniform : varying).conditions.push_back(condition);
+  for (const Mask &part : {varying, uniform})
+    on = createSelect(emitter.getBuilder(), part.emitLanes(emitter), on, off);
+  return on;
+}

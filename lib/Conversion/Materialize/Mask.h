@@ -37,6 +37,8 @@ public:
   Value emitAny(IndexEmitter &emitter) const;
   /// An i1 for each lane; a scalar if the mask is uniform.
   Value emitLanes(IndexEmitter &emitter) const;
+  /// `on` in the lanes that are on, and `off` in the others.
+  Value emitSelect(IndexEmitter &emitter, Value on, Value off) const;
 
 private:
   void add(LaneIndices condition);

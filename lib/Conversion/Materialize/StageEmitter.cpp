@@ -243,7 +243,7 @@ void StageEmitter::emitPoint(const Frame &frame) {
   SmallVector<Value> state = frame.accumulators->load(slot);
   SmallVector<Value> next = reduction->accumulate(state, contribution);
   for (auto [value, old] : llvm::zip(next, state))
-    value = createSelect(builder, mask.emitLanes(emitter), value, old);
+    value = mask.emitSelect(emitter, value, old);
   frame.accumulators->store(slot, next);
 }
 

@@ -82,7 +82,10 @@ CPUReduction::Nest CPUReduction::tileRows() {
   int64_t together = 1, lanes = width * chains;
   if (phase.isDense && row.isAtMost(width * 16) && rows.typical >= width) {
     together = planner.chooseScale(
-        "rows", row.isAtMost(width) ? width : std::min<int64_t>(width, 8),
+        "rows",
+        row.isAtMost(width * 4)
+            ? std::min<int64_t>(width, row.isAtMost(width) ? 16 : 8)
+            : 4,
         width);
     lanes = row.isAtMost(width) ? row.typical : width;
   } else if (row.most) {
@@ -120,7 +123,7 @@ CPUReduction::Nest CPUReduction::tileColumns() {
   const Size &across = phase.runs.back().size;
   int64_t chains = getChains(), lanes = width * chains;
 
-  if (across.isAtMost(lanes * 2) && across.isStatic() && phase.isDense) {
+  if (across.isAtMost(lanes * 3) && across.isStatic() && phase.isDense) {
     // All columns fit in registers. Rows side by side are one flat run, which
     // fills whole vectors and gives the chains.
     int64_t rows = width / std::gcd(width, across.typical);

@@ -171,6 +171,9 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
   if (!hasPasses) {
     list.add("thin",
              {atMost(list.outputs, width), atLeast(list.reduced, 4096)});
+    for (int64_t size : {2, 3, 4})
+      list.add("of" + Twine(size),
+               {exactly(list.read, size), atLeast(list.reduced, 64)});
     list.add("thins", atMost(list.read, width));
   }
   list.add("narrow", {atMost(list.read, width * 4), atMost(list.outputs, 256),
