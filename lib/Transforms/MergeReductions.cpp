@@ -64,6 +64,13 @@ public:
 
 /// (m, s), where s is the sum of exp(x - m).
 class SumOfExp final : public Rule {
+public:
+  /// `maxnumf` has NaN as its identity, from which no rise can be measured.
+  explicit SumOfExp(bool startsAtNaN) : startsAtNaN(startsAtNaN) {}
+
+private:
+  bool startsAtNaN;
+
   SmallVector<double> getIdentity() const override { return {0}; }
   SmallVector<Value> getContribution(Formula f, Value) const override {
     return {f.constant(1)};
@@ -83,7 +90,9 @@ class SumOfExp final : public Rule {
     return {f.add(left, rescale(rhs))};
   }
   SmallVector<Value> step(Formula f, ValueRange state, Value x) const override {
-    Value rise = getDifference(f, x, state[0]), one = f.constant(1);
+    Value peak = startsAtNaN ? f.ifEqual(state[1], f.constant(0), x, state[0])
+                             : state[0];
+    Value rise = getDifference(f, x, peak), one = f.constant(1);
     Value ratio = f.exp(f.op<arith::NegFOp>(f.op<math::AbsFOp>(rise)));
     Value isPeak =
         f.op<arith::CmpFOp>(arith::CmpFPredicate::OGT, rise, f.constant(0));
@@ -229,13 +238,13 @@ static std::optional<Match> matchReductions(StageOp first, StageOp second) {
   if (!mergesWith<arith::AddFOp>(second))
     return std::nullopt;
 
-  static const SumOfExp sumOfExp;
+  static const SumOfExp sumOfExp(false), sumOfExpFromNaN(true);
   static const SumOfSquares sumOfSquares;
   const Rule *rule = nullptr;
   Operation *term = second.getYielded().front().getDefiningOp();
   if (isa_and_present<math::ExpOp>(term) &&
       mergesWith<arith::MaximumFOp, arith::MaxNumFOp>(first))
-    rule = &sumOfExp;
+    rule = mergesWith<arith::MaxNumFOp>(first) ? &sumOfExpFromNaN : &sumOfExp;
   APFloat power(0.0);
   if (mergesWith<arith::AddFOp>(first) &&
       ((isa_and_present<arith::MulFOp>(term) &&

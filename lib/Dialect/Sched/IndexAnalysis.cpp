@@ -44,12 +44,16 @@ void IndexAlgebra::assume(RequireExtentOp requirement) {
   auto [monomial, scale] = size.getTerms()[0];
   int64_t offset = size.getConstantTerm();
   Fact &fact = facts[monomial];
+  Interval known = fact.range;
   if (std::optional<int64_t> least = requirement.getAtLeast())
     fact.range.min = std::max(fact.range.min,
                               llvm::divideCeilSigned(*least - offset, scale));
   if (std::optional<int64_t> most = requirement.getAtMost())
     fact.range.max = std::min(fact.range.max,
                               llvm::divideFloorSigned(*most - offset, scale));
+  // Such a variant never runs, but its schedule may rely on what came first.
+  if (fact.range.min > fact.range.max)
+    fact.range = known;
   if (std::optional<int64_t> factor = requirement.getMultipleOf();
       factor && offset % *factor == 0)
     fact.divisor = std::lcm(fact.divisor, *factor / std::gcd(*factor, scale));
