@@ -21,6 +21,13 @@ struct SplitOrigin {
   int64_t alignment;
 };
 
+/// A body sees `output` and a window axis only in the input position
+/// `output * stride + window * dilation`.
+struct WindowSlide {
+  Value output;
+  int64_t stride = 0, dilation = 0;
+};
+
 /// A condition on the product of the extents of `axes`. Zero means no bound.
 struct ExtentRequirement {
   SmallVector<Value> axes;
@@ -127,7 +134,8 @@ public:
   /// over `axis` to a new stage, `NAME.partial`, which is returned. It has an
   /// element for each input position along `axis`, so windows share them.
   StageOp separateWindow(StageOp stage, Value axis);
-  bool canSeparateWindow(StageOp stage, Value axis);
+  /// How the window slides along `axis`, if `separateWindow` can take it.
+  std::optional<WindowSlide> findWindowSlide(StageOp stage, Value axis);
 
   /// Returns a new stage that copies `tensor`, and which `readers` read in its
   /// place. A dimension that they all index by one axis keeps that axis.

@@ -13,11 +13,7 @@ using namespace mlir;
 using namespace mlir::sched;
 
 namespace {
-/// The body sees `output` and the window axis only in the input position
-/// `output * stride + window * dilation`.
-struct Slide {
-  Value output;
-  int64_t stride = 0, dilation = 0;
+struct Slide : WindowSlide {
   /// If the body is a guard that can move out of the partial stage: which of
   /// its indices is that position, and the constant that is added to it.
   std::optional<unsigned> guarded = {};
@@ -67,7 +63,7 @@ static std::optional<Slide> matchSlide(StageOp stage, Value window,
   for (const IndexExpr &use : uses)
     for (Value output : stage.getSpatial())
       if (getWeight(use, window) > 0 && getWeight(use, output) > 0)
-        slide = {output, getWeight(use, output), getWeight(use, window)};
+        slide = {{output, getWeight(use, output), getWeight(use, window)}};
   if (!slide.output || (slide.stride != 1 && slide.dilation != 1))
     return std::nullopt;
   IndexExpr position = algebra.get(slide.output) * slide.stride +
@@ -99,8 +95,11 @@ static std::optional<Slide> matchSlide(StageOp stage, Value window,
   return slide;
 }
 
-bool Schedule::canSeparateWindow(StageOp stage, Value axis) {
-  return succeeded(status) && matchSlide(stage, axis, algebra).has_value();
+std::optional<WindowSlide> Schedule::findWindowSlide(StageOp stage,
+                                                     Value axis) {
+  if (failed(status))
+    return std::nullopt;
+  return matchSlide(stage, axis, algebra);
 }
 
 StageOp Schedule::separateWindow(StageOp stage, Value axis) {

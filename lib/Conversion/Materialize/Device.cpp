@@ -35,9 +35,7 @@ Buffer Device::allocate(Scope scope, ArrayRef<int64_t> shape, Type element) {
            count * Interval::exactly(getByteWidth(element)))
               .max;
   if (!isShared)
-    largestPrivateBytes =
-        std::max(largestPrivateBytes,
-                 (count * Interval::exactly(getByteWidth(element))).max);
+    largestPrivateCount = std::max(largestPrivateCount, count.max);
   auto type = MemRefType::get(count.max, getMemoryType(element));
   Buffer buffer = Buffer::dense(
       isShared ? allocateWorkgroup(type) : allocatePrivate(type), element,

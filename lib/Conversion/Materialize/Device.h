@@ -65,7 +65,7 @@ protected:
   const Target &target;
   /// The first block of the launch.
   Block *entry = nullptr;
-  int64_t largestPrivateBytes = 0;
+  int64_t largestPrivateCount = 0;
 
 private:
   Value allocatePrivate(MemRefType type);

@@ -141,10 +141,11 @@ void GPUDevice::launch(const GridIndex &grid, const ThreadShape &newThreads,
   emitter.setLaunch(nullptr);
 
   // A large block that has a multiprocessor to itself leaves memory idle while
-  // it computes. So if its data leaves room, registers are capped to fit two.
-  constexpr int64_t kModestPrivateBytes = 128;
-  if (getBlockSize() * 2 == target.maxThreads &&
-      largestPrivateBytes <= kModestPrivateBytes)
+  // it waits for its cluster. If its data leaves room, registers are capped so
+  // that two fit.
+  constexpr int64_t kModestPrivateCount = 40;
+  if (cluster > 1 && getBlockSize() * 2 == target.maxThreads &&
+      largestPrivateCount <= kModestPrivateCount)
     op->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                 builder.getI32IntegerAttr(2));
 }

@@ -180,7 +180,7 @@ static bool scheduleSeparable(Planner &planner, const Phase &phase) {
   if (!phase.isDense || pool.getReduced().size() != 2 ||
       !phase.reduced.isStatic() || phase.reduced.typical <= 16 ||
       !phase.reduced.isAtMost(kMaxUnrolledWindow * kMaxUnrolledWindow) ||
-      !planner.canSeparateWindow(pool, pool.getReduced().front()))
+      !planner.findWindowSlide(pool, pool.getReduced().front()))
     return false;
   // The planes are all axes before the first that the window slides along.
   SmallVector<Value> spatial = pool.getSpatial();

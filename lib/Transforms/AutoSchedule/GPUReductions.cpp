@@ -26,6 +26,8 @@ static constexpr int64_t kMaxResidentBytes = 384, kEasyResidentBytes = 128;
 static constexpr int64_t kMinOriginBytes = 1024;
 /// So little that the device reads it in one round of loads.
 static constexpr int64_t kSmallBytes = 2 << 20;
+/// What a cluster reads in about the time that a second step would take.
+static constexpr int64_t kMaxClusterBytes = 512 << 10;
 /// What one block reads of the partial results before a launch would be faster.
 static constexpr int64_t kMaxLastBlockBytes = 64 << 10;
 
@@ -64,6 +66,9 @@ private:
   void planResidency(int64_t steps, int64_t maxThreads);
   void planSplit();
   int64_t countGroups() const;
+  int64_t getResultBytes() const {
+    return getByteWidth(getElementTypeOrSelf(phase.getRoot().getResult(0)));
+  }
   void apply();
   void finishPartials(StageOp partial, Value blockLoop, Value part);
   void cacheInputs(ArrayRef<StageOp> readers, StageOp leader, Value at);
@@ -99,6 +104,11 @@ void GPUReduction::planResidency(int64_t steps, int64_t maxThreads) {
         std::min(ceilPowerOf2(ceilDiv(steps, tiling.threads * easy)),
                  target.maxClusterBlocks);
 
+  while (tiling.isRow && countGroups() * tiling.cluster * 2 <= target.cores &&
+         tiling.cluster < target.maxClusterBlocks &&
+         ceilDiv(steps, tiling.threads * tiling.cluster) > easy)
+    tiling.cluster *= 2;
+
   tiling.threads = planner.chooseScale(
       "threads", tiling.threads, target.maxThreads / tiling.outputThreads);
   tiling.cluster =
@@ -115,6 +125,8 @@ void GPUReduction::planRows(bool isResident) {
 
   // A few tiny rows together are whole vectors.
   int64_t rows = wide / tiling.lanes;
+  while (rows > 2 && rows * getResultBytes() > 2 * target.vectorBytes)
+    rows /= 2;
   if (phase.runs.size() > 2)
     rows = std::gcd(rows, phase.runs.end()[-2].size.divisor);
   bool isTiny = row.isStatic() && phase.runs.size() > 1 &&
@@ -188,7 +200,7 @@ void GPUReduction::planRows(bool isResident) {
     // blocks.
     if (phase.isDense &&
         phase.outputs.typical * target.maxClusterBlocks <= target.cores &&
-        phase.getTypicalBytes() <= kSmallBytes * 2 && phase.stateValues <= 2)
+        length * bytes <= kMaxClusterBytes && phase.stateValues <= 2)
       threads = std::clamp(
           ceilPowerOf2(ceilDiv(steps, loads * target.maxClusterBlocks)),
           threads, target.maxThreads);
@@ -218,10 +230,9 @@ void GPUReduction::planColumns(bool isResident) {
          wide * phase.reduced.typical * phase.computeBytes > kEasyResidentBytes)
     wide /= 2;
   // Wide results of short columns would be stored in scattered pieces.
-  int64_t resultBytes =
-      getByteWidth(getElementTypeOrSelf(phase.getRoot().getResult(0)));
+
   while (wide * bytes > 4 && phase.reduced.typical <= 64 &&
-         wide * resultBytes > 2 * target.vectorBytes)
+         wide * getResultBytes() > 2 * target.vectorBytes)
     wide /= 2;
   // Each lane has a state of its own, and they all need registers.
   while (wide > 1 && wide * phase.stateValues * phase.computeBytes > 96)
@@ -320,8 +331,11 @@ void GPUReduction::planSplit() {
   // A cluster needs no workspace and no second step, but has only so many
   // blocks. That is enough while latency counts for more than bandwidth.
   if (target.maxClusterBlocks > 1 &&
-      planner.chooseFlag("clustered", std::min(wanted, tiles / 4) <=
-                                          target.maxClusterBlocks)) {
+      planner.chooseFlag("clustered",
+                         wanted <= target.maxClusterBlocks ||
+                             phase.reduced.typical * tiling.outputLanes *
+                                     tiling.outputThreads * phase.widestBytes <=
+                                 kMaxClusterBytes)) {
     tiling.cluster = planner.chooseScale(
         "cluster",
         floorPowerOf2(std::min({wanted, tiles, target.maxClusterBlocks})),

@@ -9,6 +9,8 @@ using namespace mlir::sched;
 
 /// Up to this many loads of a window are written out, to be in flight together.
 static constexpr int64_t kMaxUnrolledWindow = 49;
+/// And up to this many, if its axes are reduced one at a time.
+static constexpr int64_t kMaxSeparatedWindow = 1024;
 /// The lanes, over windows and their elements, that one thread may take.
 static constexpr int64_t kMaxWindowLanes = 80;
 /// What a block copies of whole planes, so that several fit a multiprocessor.
@@ -68,6 +70,63 @@ static void scheduleDirect(Planner &planner, const Phase &phase) {
   planner.gather(phase.stages, pool, getInnermost({p[0], p[1]}));
 }
 
+/// Each thread takes a strip of windows down a column. It reduces each row that
+/// they cover once, into registers, and then each window's rows.
+static bool scheduleStrips(Planner &planner, const Phase &phase) {
+  StageOp pool = phase.leader;
+  if (!phase.isDense || pool.getReduced().size() != 2 ||
+      !phase.reduced.isStatic() || phase.reduced.least == 0 ||
+      !phase.reduced.isAtMost(kMaxSeparatedWindow))
+    return false;
+  Value down = pool.getReduced()[0], along = pool.getReduced()[1];
+  std::optional<WindowSlide> slide = planner.findWindowSlide(pool, down);
+  constexpr int64_t kStrip = 8, kMaxRows = 32;
+  if (!slide || slide->output == pool.getSpatial().back() ||
+      (kStrip - 1) * slide->stride + getStaticExtent(down) * slide->dilation >
+          kMaxRows ||
+      getStaticExtent(along) > kMaxRows ||
+      !planner.chooseFlag("strips", phase.getOverlap() > 9))
+    return false;
+  Size height = Size::of(planner.getAlgebra(), slide->output);
+  if (height.typical < 2)
+    return false;
+  int64_t lanes = std::gcd(
+      std::min<int64_t>(getWidestLanes(phase, planner.target),
+                        16 / std::min<int64_t>(phase.computeBytes, 16)),
+      phase.outputRuns.back().size.divisor);
+  lanes = planner.chooseScale("lanes", lanes, lanes);
+  int64_t count =
+      planner.chooseScale("rows", balanceTile(height.typical, kStrip), 16);
+  planner.explain(
+      llvm::formatv("the window is large, so each thread reduces {0} of "
+                    "them by rows and then by columns",
+                    count * lanes));
+
+  StageOp rows = planner.separateWindow(pool, down);
+  SplitAxes strips = planner.split(pool, slide->output, count);
+  SmallVector<Value> spatial = pool.getSpatial();
+  *llvm::find(spatial, slide->output) = strips.outer;
+  SmallVector<Value> p =
+      planner.tile(pool, planner.fuse(pool, spatial),
+                   {planner.chooseScale("block", kBlockThreads / 2,
+                                        planner.target.maxThreads),
+                    lanes});
+  planner.arrange(pool, {{p[0], Mapping::BlockX},
+                         {p[1], Mapping::ThreadX},
+                         {p[2], Mapping::Vector},
+                         {strips.inner, Mapping::Unroll},
+                         {down, Mapping::Unroll}});
+  planner.gather(phase.stages, pool, getInnermost(p));
+  planner.computeAt(rows, pool, getInnermost(p));
+  if (failed(planner.getStatus()))
+    return true;
+  planner.unroll(rows, rows.getLeaves().end()[-2]);
+  // Windows side by side overlap too, so as lanes they share their loads.
+  planner.bind(rows, along,
+               phase.runs.back().isReduced ? Mapping::Vector : Mapping::Unroll);
+  return true;
+}
+
 /// Gives each thread a piece of a line along `along`, in its lanes, and spreads
 /// the lines over `threads`.
 static void walkLines(Planner &planner, StageOp stage, Value along,
@@ -93,18 +152,18 @@ static void walkLines(Planner &planner, StageOp stage, Value along,
 
 /// A block holds whole planes in workgroup memory, and reduces the window by
 /// rows and then by columns.
-static bool scheduleSeparable(Planner &planner, const Phase &phase) {
+static bool schedulePlanes(Planner &planner, const Phase &phase) {
   StageOp pool = phase.leader;
   auto input = cast<ShapedType>(phase.mainInput.getType());
   SmallVector<Value> spatial = pool.getSpatial();
   if (!phase.isDense || !phase.runs.back().isReduced || spatial.size() < 3 ||
       pool.getReduced().size() != 2 || !phase.reduced.isStatic() ||
-      !phase.reduced.isAtMost(32 * 32) ||
+      !phase.reduced.isAtMost(kMaxSeparatedWindow) ||
       phase.mainInput.getDefiningOp<StageOp>() ||
       input.getRank() != std::ssize(spatial) || pool.getReads().size() != 1 ||
       !llvm::equal(pool.getReads().front().getIndices().drop_back(2),
                    ArrayRef(spatial).drop_back(2)) ||
-      !planner.canSeparateWindow(pool, pool.getReduced().front()))
+      !planner.findWindowSlide(pool, pool.getReduced().front()))
     return false;
   Value width = spatial.pop_back_val(), height = spatial.pop_back_val();
   ArrayRef<int64_t> plane = input.getShape().take_back(2);
@@ -162,6 +221,6 @@ void sched::scheduleGPUWindow(Planner &planner, Phase phase) {
       (phase.reduced.typical > phase.outputs.typical &&
        phase.reduced.least > kMaxUnrolledWindow))
     return scheduleGPUReduction(planner, std::move(phase));
-  if (!scheduleSeparable(planner, phase))
+  if (!schedulePlanes(planner, phase) && !scheduleStrips(planner, phase))
     scheduleDirect(planner, phase);
 }
