@@ -120,10 +120,17 @@ static bool scheduleStrips(Planner &planner, const Phase &phase) {
   planner.computeAt(rows, pool, getInnermost(p));
   if (failed(planner.getStatus()))
     return true;
-  planner.unroll(rows, rows.getLeaves().end()[-2]);
-  // Windows side by side overlap too, so as lanes they share their loads.
-  planner.bind(rows, along,
-               phase.runs.back().isReduced ? Mapping::Vector : Mapping::Unroll);
+  // Windows side by side overlap too, so as lanes they share their loads. If
+  // they do not, a large box is taken a column at a time, to spare registers.
+  Value box = rows.getLeaves().end()[-2];
+  bool sharesLoads = phase.runs.back().isReduced && lanes > 1;
+  if (!sharesLoads &&
+      getStaticExtent(box) * getStaticExtent(along) > kMaxWindowLanes)
+    planner.arrange(rows, {{along}, {box, Mapping::Unroll}});
+  else
+    planner.arrange(rows,
+                    {{box, Mapping::Unroll},
+                     {along, sharesLoads ? Mapping::Vector : Mapping::Unroll}});
   return true;
 }
 
