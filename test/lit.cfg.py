@@ -29,6 +29,9 @@ config.substitutions.append(("%cc", shlex.quote(config.c_compiler)))
 config.substitutions.append(
     ("%libraries", shlex.quote(os.path.join(config.test_exec_root, "Runtime")))
 )
+config.substitutions.append(
+    ("%{generated-docs}", shlex.quote(os.path.join(config.sched_binary_dir, "docs", "reference")))
+)
 
 config.available_features.update(filter(importlib.util.find_spec, ["jax", "torch"]))
 if platform.machine() == "x86_64":
