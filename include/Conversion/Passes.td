@@ -136,9 +136,8 @@ def ConvertLoopsToLLVM : Pass<"convert-loops-to-llvm", "ModuleOp"> {
   let summary = "Convert host code and kernels to the LLVM and NVVM dialects";
   let description = [{
     Finishes what `convert-loops-to-runtime` starts. On a GPU, a long aligned
-    access is cut into the widest that the device has. On a CPU, bf16 values
-    are widened and rounded with integer instructions, and math ops without an
-    instruction call libm.
+    access is cut into the widest that the device has. On a CPU, math ops
+    without an instruction call libm.
   }];
   let options = [
     Option<"target", "target", "std::string", "\"cpu\"", "The target">

@@ -30,7 +30,6 @@
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::sched {
 #define GEN_PASS_DEF_CONVERTLOOPSTOLLVM
@@ -109,28 +108,6 @@ static void expandOps(ModuleOp module) {
           .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled));
 }
 
-/// LLVM rounds to bf16 with one library call for each lane, or with an
-/// instruction that flushes denormals. Integer arithmetic does neither.
-static LogicalResult emulateBFloat16(ModuleOp module) {
-  MLIRContext *context = module.getContext();
-  TypeConverter converter;
-  arith::populateEmulateUnsupportedFloatsConversions(
-      converter, {BFloat16Type::get(context)}, Float32Type::get(context));
-  RewritePatternSet widen(context);
-  arith::populateEmulateUnsupportedFloatsPatterns(widen, converter);
-  ConversionTarget legality(*context);
-  arith::populateEmulateUnsupportedFloatsLegality(legality, converter);
-  legality.addLegalOp<arith::SelectOp>();
-  if (failed(applyPartialConversion(module, legality, std::move(widen))))
-    return failure();
-
-  // This driver does not fold, which would drop the rounding between two ops.
-  RewritePatternSet expand(context);
-  arith::populateExpandBFloat16Patterns(expand);
-  walkAndApplyPatterns(module, std::move(expand));
-  return success();
-}
-
 /// Calls libm for the ops that LLVM has no accurate intrinsic for.
 static LogicalResult callLibm(ModuleOp module) {
   RewritePatternSet patterns(module.getContext());
@@ -176,8 +153,7 @@ static LogicalResult convertToLLVM(ModuleOp module, const Target &target) {
   for (auto device : module.getOps<gpu::GPUModuleOp>())
     if (failed(convertGPUOps(device, converter)))
       return failure();
-  if (!target.isGPU() &&
-      (failed(callLibm(module)) || failed(emulateBFloat16(module))))
+  if (!target.isGPU() && failed(callLibm(module)))
     return failure();
 
   RewritePatternSet patterns(context);
