@@ -14,4 +14,5 @@ add_sched_library(SchedLoopsToRuntime
   LINK
   SchedAbi
   SchedTarget
+  SchedTransforms
 )

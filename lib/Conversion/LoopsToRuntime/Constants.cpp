@@ -2,6 +2,8 @@
 
 #include "Program.h"
 
+#include "Transforms/Accesses.h"
+
 #include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
@@ -12,7 +14,7 @@ constexpr int64_t kMaxConstantBytes = int64_t{1} << 30;
 
 FailureOr<StringAttr> sched::getConstantBytes(arith::ConstantOp constant) {
   auto type = cast<RankedTensorType>(constant.getType());
-  int64_t bytes = getElementBytes(type.getElementType());
+  int64_t bytes = getByteWidth(type.getElementType());
   for (int64_t size : type.getShape())
     bytes = std::min<uint64_t>(llvm::SaturatingMultiply<uint64_t>(bytes, size),
                                kMaxConstantBytes + 1);

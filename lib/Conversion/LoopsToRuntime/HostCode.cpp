@@ -8,6 +8,7 @@
 
 #include "Program.h"
 
+#include "Transforms/Accesses.h"
 #include "sched/Program.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -164,7 +165,7 @@ LogicalResult HostTranslator::translateAlloc(memref::AllocOp alloc) {
 
   auto result = resultNumbers.find(alloc);
   bool isResult = result != resultNumbers.end();
-  int64_t elementBytes = getElementBytes(type.getElementType());
+  int64_t elementBytes = getByteWidth(type.getElementType());
   auto real = [&](double value) -> Value {
     return arith::ConstantOp::create(b, b.getF64FloatAttr(value));
   };
@@ -428,7 +429,7 @@ LogicalResult HostTranslator::translateBody(Value sizes, Value strides) {
       return alloc.emitError("a zeroed buffer must have a static size");
     zeroedOffsets[alloc] = program.zeroedBytes;
     program.zeroedBytes += llvm::alignTo(
-        type.getNumElements() * getElementBytes(type.getElementType()),
+        type.getNumElements() * getByteWidth(type.getElementType()),
         SCHED_WORKSPACE_ALIGNMENT);
   }
   workspaceEnd = index(program.zeroedBytes);

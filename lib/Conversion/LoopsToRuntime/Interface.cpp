@@ -9,6 +9,7 @@
 
 #include "Target/Library.h"
 #include "Target/TargetMachine.h"
+#include "Transforms/Accesses.h"
 #include "sched/Program.h"
 
 #include <variant>
@@ -116,7 +117,7 @@ Operation *InterfaceBuilder::defineTypes(const Program &program) {
                                                  : int64_t{SCHED_DYNAMIC_SIZE});
     Type element = tensor.getElementType();
     types.push_back(defineRecord(
-        name, {getElementKind(element), 8 * getElementBytes(element),
+        name, {getElementKind(element), 8 * getByteWidth(element),
                tensor.getRank(), defineRecord(name + ".shape", shape)}));
   }
   return defineRecord(program.symbol + ".types", types);

@@ -72,9 +72,6 @@ void buildInterface(ModuleOp module, ArrayRef<Program> programs,
 /// Whether `op`, among host code, starts a kernel.
 bool isLaunch(Operation *op);
 
-/// The size of an integer, index or float in memory. An i1 is a byte.
-int64_t getElementBytes(Type type);
-
 /// Returns a constant tensor's elements as they lie in memory.
 FailureOr<StringAttr> getConstantBytes(arith::ConstantOp constant);
 

@@ -19,11 +19,6 @@ bool sched::isLaunch(Operation *op) {
   return isa<gpu::LaunchOp, scf::ParallelOp, scf::ExecuteRegionOp>(op);
 }
 
-int64_t sched::getElementBytes(Type type) {
-  return type.isIndex() ? sizeof(int64_t)
-                        : llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
-}
-
 static bool isSupportedElement(Type type) {
   if (auto integer = dyn_cast<IntegerType>(type))
     return llvm::is_contained({1U, 8U, 16U, 32U, 64U}, integer.getWidth());
