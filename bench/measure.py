@@ -110,7 +110,10 @@ class _Contest:
         reference, which leaves the clocks low."""
         times = self.row.microseconds
         arguments = timing.rotation(self.inputs)
-        turns = {name: functools.partial(timing.time_graph, call, arguments) for name, call in calls.items()}
+        turns = {
+            name: functools.partial(timing.time_graph, call, arguments)
+            for name, call in calls.items()
+        }
         for recipe in self.settings.recipes:
             if recipe.name in calls:
                 with self._recording(recipe.name):

@@ -40,13 +40,13 @@ struct CUDAChip {
 };
 
 constexpr CUDAChip kCUDAChips[] = {
-    {"sm_75", "+ptx80", 40, 64 * kKiB, 4 * kMiB, 1},     // T4
-    {"sm_80", "+ptx80", 108, 163 * kKiB, 40 * kMiB, 1},  // A100
-    {"sm_86", "+ptx80", 84, 99 * kKiB, 6 * kMiB, 1},     // A40
-    {"sm_89", "+ptx80", 142, 99 * kKiB, 96 * kMiB, 1},   // L40
-    {"sm_90", "+ptx80", 132, 227 * kKiB, 50 * kMiB, 8},  // H100
+    {"sm_75", "+ptx80", 40, 64 * kKiB, 4 * kMiB, 1},      // T4
+    {"sm_80", "+ptx80", 108, 163 * kKiB, 40 * kMiB, 1},   // A100
+    {"sm_86", "+ptx80", 84, 99 * kKiB, 6 * kMiB, 1},      // A40
+    {"sm_89", "+ptx80", 142, 99 * kKiB, 96 * kMiB, 1},    // L40
+    {"sm_90", "+ptx80", 132, 227 * kKiB, 50 * kMiB, 8},   // H100
     {"sm_100", "+ptx86", 148, 227 * kKiB, 126 * kMiB, 8}, // B200
-    {"sm_120", "+ptx87", 170, 99 * kKiB, 96 * kMiB, 8},  // RTX 5090
+    {"sm_120", "+ptx87", 170, 99 * kKiB, 96 * kMiB, 8},   // RTX 5090
 };
 
 constexpr Field kSharedCacheField = {
@@ -144,9 +144,9 @@ static FailureOr<Target> parseCPU(const Overrides &overrides, Location loc) {
     for (StringRef feature : llvm::split(overrides.at("features"), ',')) {
       if (!(feature.starts_with("+") || feature.starts_with("-")) ||
           !llvm::is_contained(known, feature.drop_front()))
-        return emitError(loc) << "unknown feature '" << feature
-                              << "'; write + or - before one of "
-                              << llvm::join(known, ", ");
+        return emitError(loc)
+               << "unknown feature '" << feature
+               << "'; write + or - before one of " << llvm::join(known, ", ");
       features.push_back(feature.str());
     }
   }

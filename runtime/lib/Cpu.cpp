@@ -54,7 +54,7 @@ void sched_rt_parallel_for(SchedTaskFn *body, void *context, int64_t tasks) {
   openMP.parallel(runShare, &loop, /*threads=*/0, /*flags=*/0);
 }
 
-static SchedStatus checkHost(const SchedFunction &function) {
+static SchedStatus checkCpu(const SchedFunction &function) {
   // The state is set once the checks have passed.
   void **state = function.program->state;
   if (__atomic_load_n(state, __ATOMIC_ACQUIRE))
@@ -74,14 +74,14 @@ static SchedStatus checkHost(const SchedFunction &function) {
   return kSuccess;
 }
 
-static SchedStatus prepare(const SchedFunction &function, int32_t deviceId,
-                           void *stream, void *workspace) {
+static SchedStatus prepareCpu(const SchedFunction &function, int32_t deviceId,
+                              void *stream, void *workspace) {
   if (int64_t bytes = function.program->zeroed_bytes)
     memset(workspace, 0, bytes);
   return kSuccess;
 }
 
-static SchedStatus run(const SchedFunction &function, Arguments &arguments) {
+static SchedStatus runCpu(const SchedFunction &function, Arguments &arguments) {
   const SchedProgram &program = *function.program;
   void **constants = arguments.data + countTensors(function);
   for (int64_t i = 0; i < program.num_constants; ++i)
@@ -91,5 +91,5 @@ static SchedStatus run(const SchedFunction &function, Arguments &arguments) {
   return kSuccess;
 }
 
-const SchedLauncher sched_rt_cpu = {kDLCPU, kDLCUDAHost, checkHost, prepare,
-                                    run};
+const SchedLauncher sched_rt_cpu = {kDLCPU, kDLCUDAHost, checkCpu, prepareCpu,
+                                    runCpu};

@@ -163,8 +163,8 @@ static SchedStatus activate(const SchedProgram &program, int32_t deviceId,
   return status;
 }
 
-static SchedStatus prepare(const SchedFunction &function, int32_t deviceId,
-                           void *stream, void *workspace) {
+static SchedStatus prepareCuda(const SchedFunction &function, int32_t deviceId,
+                               void *stream, void *workspace) {
   const SchedProgram &program = *function.program;
   ContextScope scope;
   const Instance *instance;
@@ -176,7 +176,8 @@ static SchedStatus prepare(const SchedFunction &function, int32_t deviceId,
       "clear the workspace");
 }
 
-static SchedStatus run(const SchedFunction &function, Arguments &arguments) {
+static SchedStatus runCuda(const SchedFunction &function,
+                           Arguments &arguments) {
   const SchedProgram &program = *function.program;
   ContextScope scope;
   const Instance *instance;
@@ -217,5 +218,5 @@ void sched_rt_cuda_launch(SchedCall *call, int64_t index, int64_t gridX,
   }
 }
 
-const SchedLauncher sched_rt_cuda = {kDLCUDA, kDLCUDAManaged, nullptr, prepare,
-                                     run};
+const SchedLauncher sched_rt_cuda = {kDLCUDA, kDLCUDAManaged, nullptr,
+                                     prepareCuda, runCuda};

@@ -185,7 +185,7 @@ void Grouper::place(Stage &stage) {
   for (Expr read : reads)
     candidates.insert_range(llvm::reverse(
         readers[getSource(read)].getArrayRef().take_back(kMaxSiblings)));
-  auto joined = llvm::find_if(candidates, [&](unsigned group) {
+  const auto *joined = llvm::find_if(candidates, [&](unsigned group) {
     return tryToJoin(stage, reads, group);
   });
   unsigned group = joined == candidates.end() ? groups.size() : *joined;

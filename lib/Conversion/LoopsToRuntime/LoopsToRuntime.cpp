@@ -33,8 +33,10 @@ SetVector<Operation *> sched::findUsedSymbols(Operation *root,
     });
   };
   visit(root);
-  for (size_t next = 0; next < used.size(); ++next)
-    visit(used[next]);
+  // Each visit may add to the list.
+  size_t numVisited = 0;
+  while (numVisited < used.size())
+    visit(used[numVisited++]);
   return used;
 }
 

@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace mlir::sched;
 
 /// Up to this many loads of a window are written out, to be in flight together.
-static constexpr int64_t kMaxUnrolledWindow = 49;
+static constexpr int64_t kMaxWindowLoads = 49;
 /// And up to this many, if its axes are reduced one at a time.
 static constexpr int64_t kMaxSeparatedWindow = 1024;
 /// The lanes, over windows and their elements, that one thread may take.
@@ -24,7 +24,7 @@ static void scheduleDirect(Planner &planner, const Phase &phase) {
                            phase.outputRuns.back().size.divisor);
   lanes = planner.chooseScale("lanes", lanes, lanes);
   SmallVector<Loop> windowLoops =
-      unrollWindow(planner, window, phase.isDense ? kMaxUnrolledWindow : 1);
+      unrollWindow(planner, window, phase.isDense ? kMaxWindowLoads : 1);
 
   // Neighbouring windows overlap, so as lanes they share their loads. With
   // channels innermost, that is the last window axis and a strip along it.
@@ -226,7 +226,7 @@ void sched::scheduleGPUWindow(Planner &planner, Phase phase) {
   // A few large windows are a reduction like any other.
   if (phase.leader.getSpatial().empty() ||
       (phase.reduced.typical > phase.outputs.typical &&
-       phase.reduced.least > kMaxUnrolledWindow))
+       phase.reduced.least > kMaxWindowLoads))
     return scheduleGPUReduction(planner, std::move(phase));
   if (!schedulePlanes(planner, phase) && !scheduleStrips(planner, phase))
     scheduleDirect(planner, phase);
