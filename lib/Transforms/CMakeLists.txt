@@ -3,8 +3,10 @@ add_sched_library(SchedTransforms
   AutoSchedule/AutoSchedule.cpp
   AutoSchedule/CPUMaps.cpp
   AutoSchedule/CPUReductions.cpp
+  AutoSchedule/CPUWindows.cpp
   AutoSchedule/GPUMaps.cpp
   AutoSchedule/GPUReductions.cpp
+  AutoSchedule/GPUTiling.cpp
   AutoSchedule/GPUWindows.cpp
   AutoSchedule/Phase.cpp
   AutoSchedule/Planner.cpp

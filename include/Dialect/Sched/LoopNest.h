@@ -33,6 +33,8 @@ Role getRole(StageOp stage, Value axis);
 /// rank of their block in its cluster.
 constexpr unsigned kThreadDims = 4;
 constexpr unsigned kClusterDim = 3;
+/// No device has larger blocks.
+constexpr int64_t kMaxBlockThreads = 1024;
 using ThreadShape = std::array<int64_t, kThreadDims>;
 
 /// The place of a loop in a thread index: `index[dim] / stride % size`.

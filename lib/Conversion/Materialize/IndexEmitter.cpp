@@ -125,6 +125,35 @@ Value IndexEmitter::emitAtom(IndexExpr::Atom atom) {
   });
 }
 
+/// Emits `expr` as a sum of indices times dynamic strides, or returns null if
+/// it has no such stride. That takes one wide product for each stride. It also
+/// keeps remainders in 32 bits: ptxas 13.0 loses a carry when it subtracts from
+/// a widened quotient.
+Value IndexEmitter::emitByStrides(const IndexExpr &expr) {
+  std::map<IndexExpr::Monomial, IndexExpr> byStride;
+  IndexExpr invariant;
+  for (const Term &term : expr.getTerms()) {
+    IndexExpr::Monomial stride, index;
+    for (IndexExpr::Atom atom : term.atoms)
+      (isLaunchInvariant(IndexExpr::atom(atom)) ? stride : index)
+          .push_back(atom);
+    if (index.empty())
+      invariant += term;
+    else
+      byStride[stride] += Term{index, term.coefficient};
+  }
+  if (byStride.empty() || (invariant == 0 && byStride.rbegin()->first.empty()))
+    return nullptr;
+
+  Value sum = emit(invariant);
+  for (const auto &[stride, index] : llvm::reverse(byStride)) {
+    Value scale = emit(Term{stride, 1});
+    sum = builder.createOrFold<arith::AddIOp>(
+        builder.createOrFold<arith::MulIOp>(emit(index), scale), sum);
+  }
+  return sum;
+}
+
 Value IndexEmitter::emitSum(const IndexExpr &expr, Type type) {
   if (std::optional<int64_t> constant = expr.asConstant())
     return emitConstant(*constant, type);
@@ -132,6 +161,8 @@ Value IndexEmitter::emitSum(const IndexExpr &expr, Type type) {
     // What changes fastest comes last, so that the rest is shared and hoisted:
     // the constant, and before it the term with the newest atom.
     IndexExpr last = expr.getConstantTerm();
+    if (Value sum = last == 0 && type.isIndex() ? emitByStrides(expr) : Value())
+      return sum;
     if (last == 0)
       last = *llvm::max_element(expr.getTerms(), [](auto &lhs, auto &rhs) {
         return lhs.atoms.back() < rhs.atoms.back();

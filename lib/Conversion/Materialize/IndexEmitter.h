@@ -41,6 +41,7 @@ public:
 
 private:
   Value emitSum(const IndexExpr &expr, Type type);
+  Value emitByStrides(const IndexExpr &expr);
   Value emitAtom(IndexExpr::Atom atom);
   Value emitFloorDiv(const IndexExpr &dividend, const IndexExpr &divisor);
   Value emitConstant(int64_t value, Type type);

@@ -9,8 +9,7 @@ using namespace mlir::sched;
 
 /// Lanes and unrolled iterations are all written out, so they are limited.
 static constexpr int64_t kMaxUnrolledPoints = 4096;
-/// No device has larger blocks or clusters.
-static constexpr int64_t kMaxThreads = 1024;
+/// No device has larger clusters.
 static constexpr int64_t kMaxClusterBlocks = 8;
 
 std::string sched::quote(Value axis) { return '"' + getAxisName(axis) + '"'; }
@@ -236,7 +235,7 @@ LogicalResult LoopNest::checkMappings(Refuse refuse) const {
       continue;
 
     auto [count, limit, unit] =
-        loop.isThread() ? std::tuple(&threads, kMaxThreads, "threads")
+        loop.isThread() ? std::tuple(&threads, kMaxBlockThreads, "threads")
         : loop.isCluster()
             ? std::tuple(&blocks, kMaxClusterBlocks, "blocks in a cluster")
             : std::tuple(&points, kMaxUnrolledPoints,

@@ -76,6 +76,13 @@ LogicalResult LoopTree::checkGrid(StageNode &node, IndexAlgebra &algebra,
     return refuse(stage) << quote(stage)
                          << " mixes CPU cores with GPU blocks or threads";
 
+  if (int64_t count = root.threads[0] * root.threads[1] * root.threads[2];
+      count > kMaxBlockThreads)
+    return refuse(stage) << "the stages in the launch of "
+                         << quote(root.getStage()) << " need " << count
+                         << " threads between them, and the "
+                         << "limit is " << kMaxBlockThreads;
+
   // Threads that sit a stage out would be missing from its shuffles.
   bool combines =
       nest.getLoopsWith(Role::Reduced) & nest.getLoopsWhere([](Loop loop) {

@@ -17,6 +17,9 @@ constexpr int64_t kEnoughTasks = 64;
 /// What the stages of one tile may keep on the stack.
 constexpr int64_t kMaxKeptBytes = 128 << 10;
 
+/// Up to this many loads of a window are written out.
+constexpr int64_t kMaxWrittenOutWindow = 27;
+
 /// The lanes of one register of the widest type that the phase computes on.
 inline int64_t getRegisterLanes(const Phase &phase, const Target &target) {
   return std::max<int64_t>(target.vectorBytes / phase.computeBytes, 1);
@@ -32,6 +35,9 @@ inline Tail getSpatialTail(const Size &size, int64_t factor) {
 /// that are worth a core each. Returns the loops that take their place.
 SmallVector<Loop> makeTasks(Planner &planner, StageOp stage,
                             ArrayRef<Value> outer, int64_t bytes);
+
+/// Lanes follow the result's memory, around the loops of any window.
+void scheduleAlongOutput(Planner &planner, const Phase &phase);
 
 } // namespace mlir::sched
 

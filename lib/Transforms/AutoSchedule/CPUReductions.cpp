@@ -151,7 +151,7 @@ CPUReduction::Nest CPUReduction::tileColumns() {
   int64_t limit = target.l1Bytes / 4 / (phase.stateValues * phase.computeBytes);
   if (phase.countPasses() > 1)
     limit = std::min(limit,
-                     std::max(target.l2Bytes / 4 /
+                     std::max(std::min(target.l2Bytes / 4, kMaxKeptBytes) /
                                   (phase.reduced.typical * phase.computeBytes),
                               lanes));
   int64_t vectors = planner.chooseScale(

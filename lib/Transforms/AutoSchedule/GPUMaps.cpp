@@ -167,7 +167,9 @@ void sched::scheduleGPUMap(Planner &planner, Phase phase) {
   if (written.size.isAtMost(kMaxRegisterTranspose / 2) &&
       isAbove(phase.outputRuns, read))
     return scheduleInRegisters(planner, phase, written, read);
-  if (phase.streams.empty())
+  // Each transposed input takes a tile of workgroup memory.
+  constexpr size_t kMaxTiles = 4;
+  if (phase.streams.empty() || phase.streams.size() > kMaxTiles)
     return scheduleFlat(planner, phase);
   scheduleThroughTile(planner, phase);
 }
