@@ -220,7 +220,7 @@ def SchedComputeAtOp : Sched_StageStepOp<"compute_at",
     iteration reads. A later edit to a shared loop applies to both stages.
 
     Attach readers before what they read: a stage goes to its first reader that
-    has the same loops, even if that is in another launch than the host.
+    has the same loops, and is refused if that is not in the host's launch.
 
     ```mlir
     transform.sched.compute_at %k["max"] in "out" at "d0"

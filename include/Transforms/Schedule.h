@@ -179,7 +179,10 @@ private:
   /// undoes that unless the result is legal.
   LogicalResult editLoops(StageOp stage, unsigned index, LoopEdit edit);
   /// Runs `edit` on a copy of the kernel, and for real if the copy is legal.
-  LogicalResult editStages(function_ref<void(Edit &)> edit);
+  /// `check` may refuse the copy for a reason of its own.
+  LogicalResult editStages(
+      function_ref<void(Edit &)> edit,
+      function_ref<LogicalResult(Edit &, const LoopTree &)> check = nullptr);
   void eraseUnusedAxes();
 
   RewriterBase &rewriter;

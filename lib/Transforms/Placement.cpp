@@ -104,7 +104,7 @@ void Schedule::computeAt(StageOp stage, StageOp host, Value axis) {
   SmallVector<Loop> loops = completeLoops(prefix, loopTree.getNode(stage).nest);
   SmallVector<Footprint> boxes =
       findFootprints(stage, loopTree, prefix, algebra);
-  (void)editStages([&](Edit &edit) {
+  auto attach = [&](Edit &edit) {
     StageOp edited = edit(stage);
     edit.rewriter.modifyOpInPlace(edited, [&] {
       edited.setLoops(edit(loops));
@@ -112,7 +112,17 @@ void Schedule::computeAt(StageOp stage, StageOp host, Value axis) {
     });
     for (const Footprint &box : boxes)
       shrinkToFootprint(edit.rewriter, edited, box, edit.mapping);
-  });
+  };
+  // The IR names the loops and not the host, so another stage could claim it.
+  auto isWithHost = [&](Edit &edit, const LoopTree &result) -> LogicalResult {
+    const StageNode &root = result.getNode(edit(stage)).getRoot();
+    if (&root == &result.getNode(edit(host)).getRoot())
+      return success();
+    return refuse(stage)
+           << "it would land in the launch of " << quote(root.getStage())
+           << ", which has the same loops; attach that stage first";
+  };
+  (void)editStages(attach, isWithHost);
 }
 
 void Schedule::computeInline(StageOp stage) {

@@ -99,15 +99,18 @@ LogicalResult Schedule::editLoops(StageOp stage, unsigned index,
   return failure();
 }
 
-LogicalResult Schedule::editStages(function_ref<void(Edit &)> edit) {
+LogicalResult Schedule::editStages(
+    function_ref<void(Edit &)> edit,
+    function_ref<LogicalResult(Edit &, const LoopTree &)> check) {
   IRRewriter trialRewriter(kernel);
   Edit trial{trialRewriter};
   OwningOpRef<KernelOp> copy =
       cast<KernelOp>(trialRewriter.clone(*kernel, trial.mapping));
   edit(trial);
   IndexAlgebra trialAlgebra(*copy);
-  if (failed(LoopTree::build(*copy, trialAlgebra,
-                             [&](StageOp stage) { return refuse(stage); })))
+  FailureOr<LoopTree> trialTree = LoopTree::build(
+      *copy, trialAlgebra, [&](StageOp stage) { return refuse(stage); });
+  if (failed(trialTree) || (check && failed(check(trial, *trialTree))))
     return failure();
   copy = nullptr;
 

@@ -262,8 +262,9 @@ def Sched_StageOp : Sched_KernelMemberOp<"stage", [
       `y` and `z`), `cluster` or `core`. Leaves that share a mapping are its
       digits, the last fastest. Without `loops`, they are the stage's own axes.
     - `at %leaf` computes the stage inside that loop of its first reader (or,
-      if it has none, of the next stage that has the loop). `at launch` shares
-      the launch but no loop. Without `at`, the stage is a launch of its own.
+      if it has none or is declared `global`, of the next stage that has the
+      loop). `at launch` shares the launch but no loop. Without `at`, the stage
+      is a launch of its own.
     - `scope` is where the elements live: `private` to a thread, in
       `workgroup` memory or `global`. The default is the narrowest that is
       legal. `pad` lengthens the rows of a workgroup buffer, to spread a column

@@ -171,3 +171,8 @@ transform.sched.separate_window %k["sum"] "d1"
 // KERNEL: dynamic
 %v = transform.sched.specialize %k "v" when ["d1"] multiple_of 2000000000
 // expected-error @above {{a bound is at most 2^48, and a multiple at most 2^30}}
+
+// -----
+// KERNEL: softmax
+transform.sched.compute_at %k["max"] in "out" at "d0"
+// expected-error @above {{it would land in the launch of stage "exp", which has the same loops}}
