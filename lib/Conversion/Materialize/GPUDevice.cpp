@@ -65,8 +65,8 @@ private:
 
   Value shuffle(Value value, int64_t distance);
   void mergeByShuffles(SmallVector<Value> &state, Digit digit, Merge merge);
-  void mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> shuffled,
-                  ArrayRef<Digit> remaining, Merge merge);
+  void mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> merged,
+                  Digit digit, Digit sharers, Merge merge);
   void mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
                    ArrayRef<Digit> ranks, Merge merge);
 
@@ -264,33 +264,27 @@ SmallVector<Value> GPUDevice::loadSlot(ArrayRef<Buffer> buffers,
   });
 }
 
-/// Merges along the `remaining` digits through workgroup memory, given that the
-/// threads along the `shuffled` ones agree.
-void GPUDevice::mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> shuffled,
-                           ArrayRef<Digit> remaining, Merge merge) {
-  int64_t members = countThreads(remaining);
-  int64_t groups = getBlockSize() / members / countThreads(shuffled);
-  SmallVector<Buffer, 1> buffers = allocateSlots(state, groups * members);
+/// Merges along `digit` through workgroup memory, given that the threads along
+/// the `merged` digits agree. Those along `sharers` split the reading.
+void GPUDevice::mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> merged,
+                           Digit digit, Digit sharers, Merge merge) {
+  int64_t groups = getBlockSize() / digit.size / countThreads(merged);
+  SmallVector<Buffer, 1> buffers = allocateSlots(state, groups * digit.size);
 
-  IndexExpr member;
-  for (Digit digit : remaining)
-    member = member * digit.size + getDigit(getThreadInBlock(), digit);
-  IndexExpr group = dropDigits(
-      llvm::to_vector(llvm::concat<const Digit>(shuffled, remaining)));
-  createIfThen(builder, emitAreZero(shuffled), [&] {
+  SmallVector<Digit> all(merged);
+  all.push_back(digit);
+  IndexExpr group = dropDigits(all);
+  IndexExpr slot = getDigit(getThreadInBlock(), digit) * groups + group;
+  createIfThen(builder, emitAreZero(merged), [&] {
     for (auto [buffer, value] : llvm::zip(buffers, state))
-      buffer.store(emitter, buffer.getRowOffsets(member * groups + group),
-                   Mask(), value);
+      buffer.store(emitter, buffer.getRowOffsets(slot), Mask(), value);
   });
   barrier();
 
-  // The threads of a warp share out the members, and then shuffle once more.
-  Digit sharers{1, 1};
-  if (!shuffled.empty())
-    sharers = {shuffled.back().stride, std::gcd(shuffled.back().size, members)};
+  sharers.size = std::gcd(sharers.size, digit.size);
   IndexExpr first = getDigit(getThreadInBlock(), sharers) * groups + group;
   state = loadSlot(buffers, first);
-  for (int64_t next = sharers.size; next < members; next += sharers.size)
+  for (int64_t next = sharers.size; next < digit.size; next += sharers.size)
     state = merge(state, loadSlot(buffers, first + next * groups));
   mergeByShuffles(state, sharers, merge);
 }
@@ -374,11 +368,24 @@ SmallVector<Value> GPUDevice::mergeThreads(ValueRange values,
   SmallVector<Value> state = values;
   for (Digit digit : shuffled)
     mergeByShuffles(state, digit, merge);
-  if (!remaining.empty()) {
-    if (repeats)
-      barrier();
-    mergeWarps(state, shuffled, remaining, merge);
-  }
+  if (repeats && !remaining.empty())
+    barrier();
+  // Each thread reads all that it merges, so a long digit goes in rounds.
+  constexpr int64_t kMaxReads = 16;
+  Digit sharers = shuffled.empty() ? Digit{1, 1} : shuffled.back();
+  SmallVector<Digit> merged = shuffled;
+  for (Digit rest : remaining)
+    while (rest.size > 1) {
+      int64_t size = rest.size;
+      for (int64_t part = 2; size > kMaxReads * sharers.size && part < size;)
+        if (size % part == 0)
+          size /= part;
+        else
+          ++part;
+      mergeWarps(state, merged, {rest.stride, size}, sharers, merge);
+      merged.push_back({rest.stride, size});
+      rest = {rest.stride * size, rest.size / size};
+    }
   if (!ranks.empty()) {
     mergeBlocks(state, inBlock, ranks, merge);
     if (repeats)

@@ -124,7 +124,10 @@ static void scheduleTranspose(Planner &planner, const Phase &phase) {
       return size.typical <= 4 ? size.typical : floorPowerOf2(size.typical);
     return width;
   };
-  int64_t readLanes = getLanes(read.size), writeLanes = getLanes(written.size);
+  int64_t readLanes =
+      planner.chooseScale("read-lanes", getLanes(read.size), width);
+  int64_t writeLanes =
+      planner.chooseScale("write-lanes", getLanes(written.size), width);
   planner.explain(
       llvm::formatv("the input is transposed, so tiles of {0} by {1} "
                     "are turned in registers",

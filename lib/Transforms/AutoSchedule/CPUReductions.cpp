@@ -80,7 +80,7 @@ CPUReduction::Nest CPUReduction::tileRows() {
   // Short rows go side by side, so that one set of shuffles finishes them all
   // and the rest of the work is on vectors too.
   int64_t together = 1, lanes = width * chains;
-  if (phase.isDense && row.isAtMost(width * 16) && rows.typical >= width) {
+  if (phase.isDense && row.isAtMost(width * 8) && rows.typical >= width) {
     together = planner.chooseScale(
         "rows",
         row.isAtMost(width * 4)
@@ -240,7 +240,7 @@ void CPUReduction::schedule() {
   // What several passes use is kept, if it stays in the cache; else recomputed.
   bool isRow = phase.runs.back().isReduced && !phase.mustKeepOrder;
   int64_t keptBytes = phase.reduced.typical * phase.computeBytes *
-                      (isRow ? phase.reduced.isAtMost(width * 16) ? width : 1
+                      (isRow ? phase.reduced.isAtMost(width * 8) ? width : 1
                              : width * kChains * 2);
   int64_t temporaries = llvm::count_if(phase.stages, [&](StageOp stage) {
     return phase.isFull(stage) && !stage.isReduction() && !stage.isOutput();

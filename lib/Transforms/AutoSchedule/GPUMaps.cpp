@@ -92,6 +92,9 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
   TransposeSides sides = findTransposeSides(phase, planner.getAlgebra(), 256);
   Size readSize = Size::of(planner.getAlgebra(), sides.read);
   Size writeSize = Size::of(planner.getAlgebra(), sides.written);
+  // A tile this small would leave its block idle, and the cache can turn it.
+  if (readSize.most && writeSize.isAtMost(kBlockThreads * 2 / readSize.typical))
+    return scheduleFlat(planner, phase);
   int64_t readLanes = std::gcd(wide, phase.runs.back().size.divisor);
   int64_t writeLanes = std::gcd(wide, phase.outputRuns.back().size.divisor);
 

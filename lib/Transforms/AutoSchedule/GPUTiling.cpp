@@ -313,9 +313,11 @@ void TilingPlanner::planColumns() {
         ceilDiv(getThreadsToFill(target) * 2, countOutputVectors());
     if (isNarrow)
       needed = std::max(needed, ceilDiv(target.subgroupSize, across));
+    // Many threads merge in rounds, for which their number needs factors.
+    int64_t even = most > target.subgroupSize ? most - most % 8 : most;
     tiling.threads = planner.chooseScale(
         "threads",
-        std::min({ceilPowerOf2(needed), most, floorPowerOf2(steps / 2)}), most);
+        std::min({ceilPowerOf2(needed), even, floorPowerOf2(steps / 2)}), most);
     planUnroll(steps, loads, kLoadsInFlight * (phase.stateValues > 1 ? 2 : 4),
                loads * 8);
   }
