@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -373,10 +374,41 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
 }
 
 LogicalResult VariantEmitter::emitLaunches() {
-  for (const StageNode *root : tree->getLaunches())
-    if (failed(emitLaunch(*root)))
-      return failure();
-  return success();
+  bool isEmitted = true;
+  auto emitAll = [&] {
+    for (const StageNode *root : tree->getLaunches())
+      isEmitted = isEmitted && succeeded(emitLaunch(*root));
+  };
+  auto inputs = llvm::filter_to_vector(kernel.getInputs(), [&](Value input) {
+    return !buffers[input].strides.empty();
+  });
+  bool hasLanes = llvm::any_of(tree->getNodes(), [](const StageNode &node) {
+    return node.nest.getLoopsWhere(&Loop::isVector) != 0;
+  });
+  if (target.isGPU() || denseAlignment != 0 || !hasLanes || inputs.empty()) {
+    emitAll();
+    return success(isEmitted);
+  }
+
+  // A CPU's vectors need no alignment, so rows with gaps between them are as
+  // good as dense ones. They are common enough to get code of their own.
+  Value hasWholeRows = createBool(builder, true);
+  for (Value input : inputs)
+    hasWholeRows =
+        createAnd(builder, hasWholeRows,
+                  arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
+                                        host.inputs.at(input).strides.back(),
+                                        emitter.emit(1)));
+  createIfThen(
+      builder, hasWholeRows,
+      [&] {
+        llvm::SaveAndRestore anyStrides(buffers);
+        for (Value input : inputs)
+          buffers[input].strides.back() = 1;
+        emitAll();
+      },
+      emitAll);
+  return success(isEmitted);
 }
 
 static LogicalResult

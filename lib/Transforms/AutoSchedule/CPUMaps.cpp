@@ -117,8 +117,10 @@ static void scheduleTranspose(Planner &planner, const Phase &phase) {
   StageOp root = phase.getRoot();
   IndexAlgebra &algebra = planner.getAlgebra();
   const Run &read = phase.runs.back(), &written = phase.outputRuns.back();
-  int64_t width =
-      std::min<int64_t>(getRegisterLanes(phase, planner.target), 16);
+  // Rows a page apart share a cache set, so a larger tile would evict itself.
+  constexpr int64_t kMaxRowBytes = 32, kMaxRows = 16;
+  int64_t width = std::min({getRegisterLanes(phase, planner.target),
+                            kMaxRowBytes / phase.widestBytes, kMaxRows});
   auto getLanes = [&](const Size &size) {
     if (size.isStatic() && size.typical < width)
       return size.typical <= 4 ? size.typical : floorPowerOf2(size.typical);
