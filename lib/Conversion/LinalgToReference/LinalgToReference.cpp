@@ -85,13 +85,13 @@ static void decomposeSoftmax(linalg::SoftmaxOp op) {
     rewriter.replaceOp(op, *op.decomposeOperation(rewriter));
 }
 
-/// Upstream bufferizes a pad or a concatenation of a statically empty tensor to
-/// a subview that its own verifier refuses.
+/// Upstream bufferizes a pad, a concatenation or a collapse of a statically
+/// empty tensor to a view that its own verifier refuses.
 static void skipEmptyOperands(Operation *op) {
   auto isEmpty = [](Value tensor) {
     return llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0);
   };
-  if (!isa<tensor::PadOp, tensor::ConcatOp>(op) ||
+  if (!isa<tensor::PadOp, tensor::ConcatOp, tensor::CollapseShapeOp>(op) ||
       !llvm::any_of(op->getOperands(), [&](Value operand) {
         return isa<TensorType>(operand.getType()) && isEmpty(operand);
       }))
@@ -114,7 +114,7 @@ static void skipEmptyOperands(Operation *op) {
     if (type.isDynamicDim(dim))
       sizes.push_back(
           getValueOrCreateConstantIndexOp(rewriter, op->getLoc(), size));
-  if (concat) {
+  if (!isa<tensor::PadOp>(op)) {
     rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, type, sizes);
     return;
   }

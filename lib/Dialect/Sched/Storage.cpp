@@ -211,6 +211,13 @@ LogicalResult LoopTree::planStorage(StageNode &node, IndexAlgebra &algebra,
                !reader.isInside(*split, 0)) {
       mustBeGlobal = mustBeGlobal.value_or(outside);
       inLastBlock.push_back(read);
+    } else if (read.getStage().getInit().isAncestor(read->getParentRegion()) &&
+               (reader.nest.getLoopsWith(Role::Reduced) &
+                firstLoops(node.depth))) {
+      return report({quote(read.getStage()) + " reads it as its initial value, "
+                                              "outside its reduced loops",
+                     read},
+                    stage, std::nullopt, refuse);
     } else if (node.owner && reader.isInside(*node.owner, node.depth)) {
       inside.push_back(read);
     } else {

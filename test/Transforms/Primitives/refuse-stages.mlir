@@ -176,3 +176,9 @@ transform.sched.separate_window %k["sum"] "d1"
 // KERNEL: softmax
 transform.sched.compute_at %k["max"] in "out" at "d0"
 // expected-error @above {{it would land in the launch of stage "exp", which has the same loops}}
+
+// -----
+// KERNEL: rows
+transform.sched.cache_read %k "in1" for ["sum"]
+transform.sched.compute_at %k["in1.cache"] in "sum" at "d1"
+// expected-error @above {{stage "sum" reads it as its initial value, outside its reduced loops}}
