@@ -10,7 +10,7 @@ using namespace mlir::sched;
 
 namespace {
 /// How a kernel uses the memory behind a pointer.
-struct Access {
+struct BufferAccess {
   bool reads = false;
   bool writes = false;
 };
@@ -63,7 +63,8 @@ Outlined Outliner::beginKernel(Block *parent, Region &body,
 }
 
 /// Follows `value`, a pointer or something made from one, to its accesses.
-static void findAccesses(Value value, bool makesPointers, Access &access) {
+static void findAccesses(Value value, bool makesPointers,
+                         BufferAccess &access) {
   for (Operation *user : value.getUsers()) {
     if (isa<memref::ExtractAlignedPointerAsIndexOp>(user) && makesPointers) {
       access = {true, true};
@@ -105,7 +106,7 @@ void Outliner::finishKernel(Outlined &kernel) {
   for (BlockArgument argument : func.getArguments()) {
     if (argument.getType() != b.ptr)
       continue;
-    Access access;
+    BufferAccess access;
     findAccesses(argument, makesPointers, access);
     // GPU threads may hand each other data through memory that they both write
     // and read, and `noalias` would let those accesses cross a barrier.
