@@ -108,6 +108,9 @@ typedef struct SchedProgram {
 extern const struct SchedLauncher sched_rt_cpu;
 extern const struct SchedLauncher sched_rt_cuda;
 
+/// The model of an Ascend NPU, which is in libSchedAscendModel.a.
+extern const struct SchedLauncher sched_rt_ascend;
+
 /// The three functions below.
 extern const SchedApi sched_rt_api;
 
@@ -128,6 +131,12 @@ typedef void SchedTaskFn(void *context, int64_t begin, int64_t end);
 /// For a CPU's `run`: gives each OpenMP thread one even, contiguous share of
 /// the tasks, and returns when all are done. `tasks` may be zero.
 void sched_rt_parallel_for(SchedTaskFn *body, void *context, int64_t tasks);
+
+/// For Ascend's `run`: calls `body(context, c, c + 1)` on a fresh core for each
+/// `c` below `cores`, which may be zero. After an error, which the call goes on
+/// to return, later launches do nothing.
+void sched_rt_ascend_launch(SchedCall *call, SchedTaskFn *body, void *context,
+                            int64_t cores);
 
 /// For CUDA's `run`: enqueues `kernels[kernel]`. The grid counts blocks, not
 /// clusters, and `arguments` points to each parameter's value. After an error,
