@@ -13,12 +13,23 @@ namespace mlir::sched {
 /// preset and its overrides, such as `cpu`, `cpu:chip=znver4` or
 /// `cuda:chip=sm_80:cores=108`.
 struct Target {
-  enum class Kind : uint8_t { CPU, CUDA };
+  enum class Kind : uint8_t { CPU, CUDA, Vulkan, OpenCL, OpenCLSPIRV, Ascend };
 
   /// Reads a target, or reports what is wrong with it at `loc`.
   static FailureOr<Target> parse(StringRef spec, Location loc);
 
-  bool isGPU() const { return kind != Kind::CPU; }
+  /// The name of the preset, such as `cuda`.
+  StringRef getName() const;
+
+  bool isCPU() const { return kind == Kind::CPU; }
+  bool isCUDA() const { return kind == Kind::CUDA; }
+  bool isVulkan() const { return kind == Kind::Vulkan; }
+  bool isOpenCL() const {
+    return kind == Kind::OpenCL || kind == Kind::OpenCLSPIRV;
+  }
+  bool isKhronos() const { return isVulkan() || isOpenCL(); }
+  bool isGPU() const { return isCUDA() || isKhronos(); }
+  bool isAscend() const { return kind == Kind::Ascend; }
 
   Kind kind = Kind::CPU;
 
@@ -40,13 +51,33 @@ struct Target {
   /// GPU: the number of multiprocessors. A CPU's count is left out on purpose:
   /// a schedule that depended on it would round differently on each machine.
   int64_t cores = 1;
-  /// GPU: threads that run in lockstep and can exchange registers.
+  /// GPU: threads that run in lockstep.
   int64_t subgroupSize = 1;
+  /// GPU: whether they can exchange registers.
+  bool hasShuffles = false;
   /// GPU: the limits of one block.
   int64_t maxThreads = 1;
   int64_t workgroupBytes = 0;
   /// GPU: blocks that can read each other's workgroup memory; 1 for none.
   int64_t maxClusterBlocks = 1;
+  /// GPU: the largest grid along x.
+  int64_t maxGridWidth = INT32_MAX;
+  /// GPU: whether fences and atomics let the block that finishes last read what
+  /// the others of its launch wrote.
+  bool hasDeviceFences = false;
+
+  /// Vulkan and OpenCL: the buffers that one kernel can take.
+  int64_t maxBuffers = INT32_MAX;
+  /// Vulkan and OpenCL: the optional arithmetic types.
+  bool hasInt64 = true;
+  bool hasFloat16 = false;
+  bool hasFloat64 = true;
+  /// Vulkan: whether a buffer can be accessed 8 and 16 bits at a time.
+  bool hasNarrowStorage = true;
+  /// Vulkan and OpenCL: whether `fma` is one instruction that rounds once.
+  bool hasFMA = false;
+  /// OpenCL C: whether the driver takes inline PTX, as NVIDIA's does.
+  bool hasInlinePTX = false;
 };
 
 } // namespace mlir::sched

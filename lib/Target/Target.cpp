@@ -196,6 +196,8 @@ static FailureOr<Target> parseCUDA(const Overrides &overrides, Location loc) {
   target.sharedCacheBytes = chip->sharedCacheBytes;
   target.cores = chip->cores;
   target.subgroupSize = 32;
+  target.hasShuffles = true;
+  target.hasDeviceFences = true;
   target.maxThreads = 1024;
   target.workgroupBytes = chip->workgroupBytes;
   target.maxClusterBlocks = chip->maxClusterBlocks;
@@ -213,6 +215,24 @@ static FailureOr<Target> parseCUDA(const Overrides &overrides, Location loc) {
   if (failed(applyOverrides(target, overrides, {"chip"}, fields, loc)))
     return failure();
   return target;
+}
+
+StringRef Target::getName() const {
+  switch (kind) {
+  case Kind::CPU:
+    return "cpu";
+  case Kind::CUDA:
+    return "cuda";
+  case Kind::Vulkan:
+    return "vulkan";
+  case Kind::OpenCL:
+    return "opencl";
+  case Kind::OpenCLSPIRV:
+    return "opencl-spirv";
+  case Kind::Ascend:
+    return "ascend";
+  }
+  llvm_unreachable("unknown kind of target");
 }
 
 FailureOr<Target> Target::parse(StringRef spec, Location loc) {

@@ -179,7 +179,7 @@ static LogicalResult convertToLLVM(ModuleOp module, const Target &target) {
       casts.push_back(cast);
     else if (!legality.isLegal(op))
       return op->emitError() << "cannot compile '" << op->getName() << "' for "
-                             << (target.isGPU() ? "cuda" : "cpu");
+                             << target.getName();
     return success();
   });
   if (result.wasInterrupted())

@@ -33,7 +33,7 @@ public:
       : module(module), b(module.getLoc()) {
     b.setInsertionPointToEnd(module.getBody());
     launcher = declare(target.isGPU() ? "sched_rt_cuda" : "sched_rt_cpu");
-    targetName = defineString("sched.target", target.isGPU() ? "cuda" : "cpu");
+    targetName = defineString("sched.target", target.getName());
     if (!target.isGPU())
       features = defineString("sched.features", getEnabledFeatures(target));
   }

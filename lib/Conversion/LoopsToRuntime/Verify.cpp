@@ -143,7 +143,7 @@ LogicalResult sched::verifyMaterialized(func::FuncOp func,
         });
     InFlightDiagnostic error = op->emitError();
     error << "cannot compile '" << op->getName() << "' for "
-          << (target.isGPU() ? "cuda" : "cpu");
+          << target.getName();
     if (!op->isRegistered() || op->getName().getDialectNamespace() == "tosa")
       error << "; convert it to linalg first";
     return error;
