@@ -136,6 +136,8 @@ Operation *InterfaceBuilder::defineProgram(const Program &program) {
     llvm::append_range(kernels, kernel.block);
     llvm::append_range(kernels, kernel.cluster);
     kernels.push_back(kernel.dynamicSharedBytes);
+    // What only OpenCL and Vulkan use.
+    kernels.append(5, kNull);
   }
   LLVM::GlobalOp state = defineRecord(symbol + ".state", {kNull});
   state.setConstant(false);
@@ -148,7 +150,8 @@ Operation *InterfaceBuilder::defineProgram(const Program &program) {
                        program.zeroedBytes, int64_t(program.constants.size()),
                        defineRecord(symbol + ".constants", constants), features,
                        code, int64_t(program.kernels.size()),
-                       defineRecord(symbol + ".kernels", kernels)});
+                       defineRecord(symbol + ".kernels", kernels),
+                       /*code_bytes=*/kNull, /*requirements=*/kNull});
 }
 
 void InterfaceBuilder::defineEntryPoints(const Program &program,

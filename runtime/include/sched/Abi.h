@@ -33,6 +33,11 @@
 //
 // Streams. `stream` is a CUstream or cudaStream_t, and is ignored on the CPU.
 //
+// OpenCL and Vulkan. A tensor's `data` and `workspace` are each a `cl_mem` or a
+// `VkBuffer`, and `byte_offset` is where the tensor starts in its buffer.
+// `stream` is an in-order `cl_command_queue` or a `SchedVulkanStream *`. It
+// picks the device, so device ids are ignored.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef SCHED_ABI_H
@@ -72,6 +77,28 @@ typedef struct SchedStatus {
   const char *message;
 } SchedStatus;
 
+/// Where a `vulkan` function records its work, which the caller then submits.
+///
+/// The device has Vulkan 1.1 or later, and was created with those of these
+/// features that it supports: shaderFloat16, shaderFloat64, shaderInt8,
+/// shaderInt16, shaderInt64, storageBuffer8BitAccess, storageBuffer16BitAccess
+/// and shaderSubgroupExtendedTypes. Buffers are storage buffers whose size is a
+/// multiple of 4, and the workspace is a transfer destination too.
+///
+/// A call starts with a barrier against earlier compute shaders and transfers.
+/// The barrier before the results are used elsewhere is the caller's.
+typedef struct SchedVulkanStream {
+  /// A `VkInstance`, a `VkPhysicalDevice` and a `VkDevice`.
+  void *instance;
+  void *physical_device;
+  void *device;
+  /// A `VkCommandBuffer` that is recording, outside a render pass.
+  void *command_buffer;
+  /// A `VkDescriptorPool`, from which each kernel takes one set of storage
+  /// buffers. The caller resets it when the commands are no longer needed.
+  void *descriptor_pool;
+} SchedVulkanStream;
+
 //===----------------------------------------------------------------------===//
 // The table
 //
@@ -105,7 +132,7 @@ typedef struct SchedTensorType {
 typedef struct SchedFunction {
   /// The name in the IR, which need not be a C identifier.
   const char *name;
-  /// "cpu" or "cuda". A reference library says "cpu".
+  /// Such as "cpu", "cuda" or "opencl-spirv". A reference library says "cpu".
   const char *target;
   int64_t num_inputs;
   int64_t num_results;

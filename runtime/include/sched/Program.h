@@ -20,6 +20,41 @@
 // Every field of every record is a pointer or an int64_t. Fields that a target
 // does not use are zero.
 //
+// OpenCL and Vulkan have buffers but no addresses, so `run` is given stand-ins
+// for each tensor, each constant and the workspace. The low SCHED_OFFSET_BITS
+// of one are a byte offset into a buffer, and the rest tell the launcher which.
+// `run` adds to them and tests their alignment as it would with an address, but
+// never reads through one. A buffer starts at a multiple of 16 bytes or more.
+//
+// A launch passes a stand-in for each buffer parameter. The kernel gets a
+// buffer that starts at or before that place; the distance in bytes is a scalar
+// parameter like any other, which `run` computes by a mask.
+//
+// OpenCL. The parameters are the kernel's arguments, in order. A buffer is a
+// `__global` pointer to the start of the whole `cl_mem`, so the distance is
+// `stand_in & ((1 << SCHED_OFFSET_BITS) - 1)`. Workgroup memory is declared in
+// the kernel. The grid is passed whole.
+//
+// Vulkan. Buffer parameter i, counting buffers alone, is the storage buffer at
+// set 0, binding i. The distance is `stand_in % SCHED_BINDING_ALIGNMENT`. The
+// binding reaches to the end of the tensor or workspace, rounded up to 4 bytes.
+// A kernel that views it as both scalars and vectors declares a variable of
+// each type at that one binding.
+//  - The push constants start with a 32-bit number that the kernel adds to
+//    `WorkgroupId.x`: a grid past `maxComputeWorkGroupCount` takes several
+//    dispatches. So a kernel never reads `NumWorkgroups`, and takes the grid's
+//    size as a scalar if it needs that. The grid's y and z end at 65535.
+//  - The scalars follow in order, each at the next multiple of its size.
+//  - If they would end past SCHED_PUSH_CONSTANT_BYTES, that first number is the
+//    only push constant. The scalars then lie at the same offsets in a storage
+//    buffer, at the binding after the last parameter's. The launcher adds the
+//    room for it to the workspace.
+//  - The launcher puts a barrier between kernels, and checks the device against
+//    the module's version and `OpCapability` list.
+//
+// On both, read-only parameters may share a buffer with written ones, though
+// never the same bytes. That of an empty tensor must not be accessed.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef SCHED_PROGRAM_H
@@ -39,6 +74,17 @@ enum {
   SCHED_MAX_TENSORS = 256,
   /// The sum of the ranks of the inputs and results.
   SCHED_MAX_DIMENSIONS = 1024,
+};
+
+/// OpenCL and Vulkan: see the top of this file.
+enum {
+  SCHED_OFFSET_BITS = 48,
+  /// The largest `minStorageBufferOffsetAlignment` that Vulkan allows.
+  SCHED_BINDING_ALIGNMENT = 256,
+  /// The smallest `maxPushConstantsSize` that Vulkan allows.
+  SCHED_PUSH_CONSTANT_BYTES = 128,
+  /// Stands for a buffer in `SchedKernel::parameters`.
+  SCHED_BUFFER_PARAMETER = 0,
 };
 
 /// One call in progress: its stream, its loaded kernels and its first error.
@@ -76,17 +122,43 @@ typedef struct SchedConstant {
 
 /// A GPU kernel, with the part of its launch that does not depend on sizes.
 typedef struct SchedKernel {
-  /// The `.entry` in the PTX.
+  /// The `.entry` in the PTX, the `__kernel` or the `OpEntryPoint`.
   const char *name;
   int64_t block[3];
   /// Blocks in a cluster; all 1 (or all 0) for a launch without clusters.
   int64_t cluster[3];
   /// Workgroup memory beyond what the PTX declares with a static size.
   int64_t dynamic_shared_bytes;
+  /// OpenCL and Vulkan: for each parameter `SCHED_BUFFER_PARAMETER`, or the
+  /// size of a scalar, which is 4 or 8.
+  int64_t num_parameters;
+  const int64_t *parameters;
+  /// OpenCL and Vulkan: the workgroup memory that the kernel declares.
+  int64_t workgroup_bytes;
+  /// Vulkan: this kernel's own SPIR-V, if it is not in the program's `code`.
+  const char *code;
+  int64_t code_bytes;
 } SchedKernel;
 
+/// What OpenCL or Vulkan code assumes, besides each kernel's threads, workgroup
+/// memory and parameters. The launcher refuses a device or a call that falls
+/// short. Zero or null asks for nothing.
+typedef struct SchedRequirements {
+  /// The widths of subgroup at which the kernels are right.
+  int64_t min_subgroup_size;
+  int64_t max_subgroup_size;
+  /// The most bytes that the kernels' indices reach, from the start of what is
+  /// bound. A tensor's elements are counted as if dense, too.
+  int64_t max_buffer_bytes;
+  /// OpenCL: extensions that the device must list, with spaces between them,
+  /// such as "cl_khr_fp16 cl_khr_subgroups".
+  const char *extensions;
+  /// OpenCL: the options of `clBuildProgram`.
+  const char *build_options;
+} SchedRequirements;
+
 typedef struct SchedProgram {
-  /// `&sched_rt_cpu` or `&sched_rt_cuda`. Only that one is linked in.
+  /// One of those below. Only that one is linked in.
   const struct SchedLauncher *launcher;
   SchedPlanFn *plan;
   SchedRunFn *run;
@@ -99,14 +171,22 @@ typedef struct SchedProgram {
   /// CPU: LLVM's feature string with what the chip implies spelt out, such as
   /// "+avx,+avx2,+fma,-avx512f". Null or empty for the baseline.
   const char *cpu_features;
-  /// CUDA: PTX that ends with a zero byte. May be null if it has no kernels.
+  /// PTX or OpenCL C that ends with a zero byte, or the words of one SPIR-V
+  /// module, aligned to 4 bytes. May be null if no kernel is in it.
   const char *code;
   int64_t num_kernels;
   const SchedKernel *kernels;
+  /// The size of `code`, if that is SPIR-V.
+  int64_t code_bytes;
+  /// OpenCL and Vulkan. May be null.
+  const SchedRequirements *requirements;
 } SchedProgram;
 
 extern const struct SchedLauncher sched_rt_cpu;
 extern const struct SchedLauncher sched_rt_cuda;
+/// Serves `opencl` and `opencl-spirv`, which `code_bytes` tells apart.
+extern const struct SchedLauncher sched_rt_opencl;
+extern const struct SchedLauncher sched_rt_vulkan;
 
 /// The model of an Ascend NPU, which is in libSchedAscendModel.a.
 extern const struct SchedLauncher sched_rt_ascend;
@@ -143,6 +223,13 @@ void sched_rt_ascend_launch(SchedCall *call, SchedTaskFn *body, void *context,
 /// which the call goes on to return, later launches do nothing.
 void sched_rt_cuda_launch(SchedCall *call, int64_t kernel, int64_t grid_x,
                           int64_t grid_y, int64_t grid_z, void **arguments);
+
+/// Likewise. The value of a buffer parameter is its stand-in, of 8 bytes. An
+/// empty grid does nothing.
+void sched_rt_opencl_launch(SchedCall *call, int64_t kernel, int64_t grid_x,
+                            int64_t grid_y, int64_t grid_z, void **arguments);
+void sched_rt_vulkan_launch(SchedCall *call, int64_t kernel, int64_t grid_x,
+                            int64_t grid_y, int64_t grid_z, void **arguments);
 
 // NOLINTEND(readability-identifier-naming)
 #ifdef __cplusplus

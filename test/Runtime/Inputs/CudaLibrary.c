@@ -58,9 +58,10 @@ static void run(SchedCall *call, void *const *data, const int64_t *sizes,
            .run = run, .zeroed_bytes = ZEROED_BYTES, .num_constants = 1,       \
            .constants = ARRAY(SchedConstant, {&kWeight, sizeof kWeight}),      \
            .code = ptx, .num_kernels = 1,                                      \
-           .kernels =                                                          \
-               ARRAY(SchedKernel,                                              \
-                     {"scale", {threads, 1, 1}, {CLUSTER, 1, 1}, 65536}))
+           .kernels = ARRAY(SchedKernel, {.name = "scale",                     \
+                                          .block = {threads, 1, 1},            \
+                                          .cluster = {CLUSTER, 1, 1},          \
+                                          .dynamic_shared_bytes = 65536}))
 
 static const SchedFunction *const kFunctions[] = {
     SCALE("scale", kPtx, THREADS),
