@@ -1,3 +1,4 @@
+import glob
 import importlib.util
 import os
 import platform
@@ -40,3 +41,16 @@ if shutil.which("ptxas"):
     config.available_features.add("ptxas")
 if shutil.which("nvidia-smi") and "GPU 0" in subprocess.getoutput("nvidia-smi --list-gpus"):
     config.available_features.add("cuda")
+
+# OpenCL and Vulkan run on the CPU where there is no GPU. `./dev test` installs all of these.
+config.available_features.update(filter(shutil.which, ["oclgrind", "spirv-val"]))
+if glob.glob("/etc/OpenCL/vendors/*.icd"):
+    config.available_features.add("opencl")
+if glob.glob("/usr/share/vulkan/icd.d/*.json"):
+    config.available_features.add("vulkan")
+config.environment["POCL_CACHE_DIR"] = os.path.join(config.test_exec_root, "pocl-cache")
+# Put %spirv-icd before a command that needs an OpenCL device that takes SPIR-V.
+spirv_vendors = os.path.join(config.sched_source_dir, ".pocl", "etc", "OpenCL", "vendors")
+config.substitutions.append(("%spirv-icd", f"env OCL_ICD_VENDORS={shlex.quote(spirv_vendors)}"))
+if os.path.isdir(spirv_vendors):
+    config.available_features.add("opencl-spirv")
