@@ -150,8 +150,8 @@ def SchedBindOp : Sched_StageStepOp<"bind",
   let summary = "Say what runs the iterations of a loop";
   let description = [{
     The mapping is `thread.x`, `block.x` (also `y` and `z`), `cluster`, `core`,
-    `vector`, `unroll` or `serial`. A reduced loop may go on anything but
-    blocks and cores, for which it needs an `rfactor` first.
+    `tile`, `vector`, `unroll` or `serial`. A reduced loop may go on anything
+    but blocks and cores, for which it needs an `rfactor` first.
 
     ```mlir
     transform.sched.bind %k["sum"] "d1.inner" to thread.x
@@ -250,6 +250,32 @@ def SchedSetScopeOp : Sched_StageStepOp<"set_scope",
 
     ```mlir
     transform.sched.set_scope %k["in0.cache"] workgroup pad 1
+    ```
+  }];
+}
+
+def SchedPackOp : Sched_StageStepOp<"pack", (ins I64Attr:$loops), "$loops"> {
+  let summary = "Lay out the last tile loops of a stage without gaps";
+  let description = [{
+    By default each row of a tile starts at a multiple of 32 bytes. After this
+    step only each group of the last `loops` tile loops does, which is what a
+    DMA transfer in Compact mode reads and writes.
+
+    ```mlir
+    transform.sched.pack %k["in0.cache"] 2
+    ```
+  }];
+}
+
+def SchedFoldPaddingOp : Sched_StageStepOp<"fold_padding"> {
+  let summary = "Put the padding that readers add into a copy";
+  let description = [{
+    The stage is a `cache_read` that `compute_at` has shrunk to a box, and its
+    readers all pad it with one value. The box gets that value where it hangs
+    over the tensor, and the readers lose their guards.
+
+    ```mlir
+    transform.sched.fold_padding %k["in0.cache"]
     ```
   }];
 }

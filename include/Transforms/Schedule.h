@@ -113,6 +113,14 @@ public:
   /// Keeps `stage` in `scope`, with `pad` unused elements after each row.
   void setScope(StageOp stage, Scope scope, int64_t pad = 0);
 
+  /// Lays out the last `loops` tile loops of `stage` without gaps.
+  void pack(StageOp stage, int64_t loops);
+
+  /// Fills the part of the box `stage` that hangs over its tensor with the
+  /// padding of its readers, which then need no guards.
+  void foldPadding(StageOp stage);
+  bool canFoldPadding(StageOp stage);
+
   //===--------------------------------------------------------------------===//
   // New stages
   //===--------------------------------------------------------------------===//

@@ -206,6 +206,14 @@ void SchedSetScopeOp::edit(NamedSchedule &s) {
   s.setScope(s.stage(getStage()), getScope(), static_cast<int64_t>(getPad()));
 }
 
+void SchedPackOp::edit(NamedSchedule &s) {
+  s.pack(s.stage(getStage()), static_cast<int64_t>(getLoops()));
+}
+
+void SchedFoldPaddingOp::edit(NamedSchedule &s) {
+  s.foldPadding(s.stage(getStage()));
+}
+
 void SchedRFactorOp::edit(NamedSchedule &s) {
   StageOp stage = s.stage(getStage());
   s.rfactor(stage, s.loops(stage, getAxes()));

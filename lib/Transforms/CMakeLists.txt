@@ -12,6 +12,7 @@ add_sched_library(SchedTransforms
   AutoSchedule/Planner.cpp
   AutoSchedule/Variants.cpp
   Caching.cpp
+  FoldPadding.cpp
   Footprint.cpp
   LoopPrimitives.cpp
   LoopView.cpp

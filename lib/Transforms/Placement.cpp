@@ -169,3 +169,20 @@ void Schedule::setScope(StageOp stage, Scope scope, int64_t pad) {
     });
   });
 }
+
+void Schedule::pack(StageOp stage, int64_t loops) {
+  Step step(*this, "pack", stage);
+  step << loops;
+  if (failed(status) || !begin("pack " + quote(stage)))
+    return;
+  if (loops < 1) {
+    refuse(stage) << "it takes a positive number of loops";
+    return;
+  }
+  (void)editStages([&](Edit &edit) {
+    edit.rewriter.modifyOpInPlace(edit(stage), [&] {
+      edit(stage).setPacked(loops > 1 ? std::optional<uint64_t>(loops)
+                                      : std::nullopt);
+    });
+  });
+}

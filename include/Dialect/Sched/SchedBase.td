@@ -63,7 +63,8 @@ def Sched_Mapping : I32Enum<"Mapping", "what runs the iterations of a loop", [
     I32EnumCase<"BlockY", 7, "block.y">,
     I32EnumCase<"BlockZ", 8, "block.z">,
     I32EnumCase<"Cluster", 9, "cluster">,
-    I32EnumCase<"Core", 10, "core">]> {
+    I32EnumCase<"Core", 10, "core">,
+    I32EnumCase<"Tile", 11, "tile">]> {
   let cppNamespace = "::mlir::sched";
 }
 

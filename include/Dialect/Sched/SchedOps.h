@@ -30,6 +30,7 @@ struct Loop {
     return mapping == Mapping::Serial || mapping == Mapping::Unroll;
   }
   bool isVector() const { return mapping == Mapping::Vector; }
+  bool isTile() const { return mapping == Mapping::Tile; }
   bool isThread() const {
     return mapping >= Mapping::ThreadX && mapping <= Mapping::ThreadZ;
   }

@@ -259,7 +259,8 @@ def Sched_StageOp : Sched_KernelMemberOp<"stage", [
 
     - `loops` lists the leaf axes, outermost first, each with what runs it:
       `serial` (the default), `unroll`, `vector`, `thread.x`, `block.x` (also
-      `y` and `z`), `cluster` or `core`. Leaves that share a mapping are its
+      `y` and `z`), `cluster`, `core` or `tile`, which one DMA transfer or
+      vector call covers as a whole. Leaves that share a mapping are its
       digits, the last fastest. Without `loops`, they are the stage's own axes.
     - `at %leaf` computes the stage inside that loop of its first reader (or,
       if it has none or is declared `global`, of the next stage that has the
@@ -269,6 +270,9 @@ def Sched_StageOp : Sched_KernelMemberOp<"stage", [
       `workgroup` memory or `global`. The default is the narrowest that is
       legal. `pad` lengthens the rows of a workgroup buffer, to spread a column
       over the memory banks.
+    - `packed N` lays out a tile. Its last `N` loops lie without gaps, so their
+      strides shrink with a partial tile; each such group starts at a multiple
+      of 32 bytes, where it would in a full tile. The default is 1.
 
     ```mlir
     %max = sched.stage "max" [%m] reduce [%n] with %maximum init(%lowest)
@@ -288,7 +292,8 @@ def Sched_StageOp : Sched_KernelMemberOp<"stage", [
                        Variadic<Index>:$leaves, DenseI32ArrayAttr:$mappings,
                        OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$shared_loops,
                        OptionalAttr<Sched_Scope>:$scope,
-                       OptionalAttr<Sched_PositiveAttr>:$pad);
+                       OptionalAttr<Sched_PositiveAttr>:$pad,
+                       OptionalAttr<Sched_PositiveAttr>:$packed);
   let results = (outs Variadic<Sched_Tensor>:$results);
   let regions = (region SizedRegion<1>:$body, MaxSizedRegion<1>:$init);
   let skipDefaultBuilders = 1;

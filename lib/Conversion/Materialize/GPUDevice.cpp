@@ -32,7 +32,7 @@ public:
   using Device::Device;
 
   bool supports(Loop loop) const override {
-    return loop.mapping != Mapping::Core &&
+    return loop.mapping != Mapping::Core && !loop.isTile() &&
            (!loop.isCluster() || target.maxClusterBlocks > 1);
   }
   void launch(const GridIndex &grid, const ThreadShape &newThreads,

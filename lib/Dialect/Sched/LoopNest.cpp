@@ -231,7 +231,7 @@ LogicalResult LoopNest::checkMappings(Refuse refuse) const {
                            << " and needs a constant bound, to size the "
                               "accumulators; split it first";
     insideReduction |= isReduced;
-    if (isSerial || loop.isGrid())
+    if (isSerial || loop.isGrid() || loop.isTile())
       continue;
 
     auto [count, limit, unit] =
@@ -247,6 +247,10 @@ LogicalResult LoopNest::checkMappings(Refuse refuse) const {
                            << unit << ", and the limit is " << limit
                            << "; split it first";
   }
+  if (int tiled = llvm::popcount(getLoopsWhere(&Loop::isTile));
+      stage.getPacked() > static_cast<uint64_t>(tiled))
+    return refuse(stage) << quote(stage) << " packs " << *stage.getPacked()
+                         << " loops, but has " << tiled << " bound to 'tile'";
   if (inOrderOnly && !accumulatesInOrder())
     return refuse(stage) << "the combiner of " << quote(stage)
                          << " cannot be regrouped, so its reduced loops must "

@@ -176,6 +176,9 @@ ParseResult StageOp::parse(OpAsmParser &parser, OperationState &result) {
   }
   if (has("pad") && parser.parseAttribute(properties.pad, builder.getI64Type()))
     return failure();
+  if (has("packed") &&
+      parser.parseAttribute(properties.packed, builder.getI64Type()))
+    return failure();
   if (parser.parseArrow() || parser.parseTypeList(result.types) ||
       parser.parseOptionalAttrDictWithKeyword(result.attributes) ||
       parser.parseRegion(body))
@@ -239,6 +242,8 @@ void StageOp::print(OpAsmPrinter &printer) {
     printer << " scope " << stringifyScope(*scope);
   if (std::optional<uint64_t> pad = getPad())
     printer << " pad " << *pad;
+  if (std::optional<uint64_t> packed = getPacked())
+    printer << " packed " << *packed;
   printer << " -> " << getResultTypes();
   printer.printOptionalAttrDictWithKeyword(
       (*this)->getDiscardableAttrDictionary().getValue());
