@@ -12,6 +12,7 @@ endmacro()
 
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/reference)
 add_page(Dialect include/Dialect/Sched/SchedOps.td -gen-dialect-doc)
+add_page(NDDMA include/Dialect/NDDMA/NDDMAOps.td -gen-dialect-doc)
 add_page(TransformOps include/TransformOps/SchedTransformOps.td -gen-op-doc)
 add_page(Passes docs/Passes.td -gen-pass-doc)
 

@@ -11,6 +11,7 @@ add_sched_library(SchedPipelines
   SchedLoopsToLLVM
   SchedLoopsToRuntime
   SchedMaterialize
+  SchedNDDMADialect
   SchedTarget
   SchedTransformOps
   SchedTransforms

@@ -3,6 +3,7 @@
 #include "Pipelines/Registration.h"
 
 #include "Conversion/Passes.h"
+#include "Dialect/NDDMA/NDDMAOps.h"
 #include "Dialect/Sched/SchedOps.h"
 #include "Pipelines/Pipelines.h"
 #include "TransformOps/Passes.h"
@@ -11,7 +12,7 @@
 using namespace mlir;
 
 void sched::registerDialects(DialectRegistry &registry) {
-  registry.insert<SchedDialect>();
+  registry.insert<SchedDialect, nddma::NDDMADialect>();
   registerTransformDialectExtension(registry);
 }
 

@@ -1,0 +1,8 @@
+sched_tablegen(NDDMABase.td NDDMADialect.h.inc -gen-dialect-decls)
+sched_tablegen(NDDMABase.td NDDMADialect.cpp.inc -gen-dialect-defs)
+sched_tablegen(NDDMABase.td NDDMAEnums.h.inc -gen-enum-decls)
+sched_tablegen(NDDMABase.td NDDMAEnums.cpp.inc -gen-enum-defs)
+sched_tablegen(NDDMABase.td NDDMATypes.h.inc -gen-typedef-decls)
+sched_tablegen(NDDMABase.td NDDMATypes.cpp.inc -gen-typedef-defs)
+sched_tablegen(NDDMAOps.td NDDMAOps.h.inc -gen-op-decls)
+sched_tablegen(NDDMAOps.td NDDMAOps.cpp.inc -gen-op-defs)

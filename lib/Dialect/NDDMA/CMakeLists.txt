@@ -1,0 +1,5 @@
+add_sched_library(SchedNDDMADialect
+  Calls.cpp
+  NDDMADialect.cpp
+  NDDMAVerifiers.cpp
+)
