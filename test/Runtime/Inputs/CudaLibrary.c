@@ -53,8 +53,8 @@ static void run(SchedCall *call, void *const *data, const int64_t *sizes,
   sched_rt_cuda_launch(call, 0, clusters * CLUSTER, 1, 1, arguments);
 }
 
-#define SCALE(name, ptx, threads)                                              \
-  FUNCTION(cuda, name, 1, 1, TYPES(F32(ANY), F32(ANY)), .plan = plan,          \
+#define SCALE(title, ptx, threads)                                             \
+  FUNCTION(cuda, title, 1, 1, TYPES(F32(ANY), F32(ANY)), .plan = plan,         \
            .run = run, .zeroed_bytes = ZEROED_BYTES, .num_constants = 1,       \
            .constants = ARRAY(SchedConstant, {&kWeight, sizeof kWeight}),      \
            .code = ptx, .num_kernels = 1,                                      \
