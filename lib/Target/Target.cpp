@@ -2,6 +2,7 @@
 
 #include "Target/Target.h"
 
+#include "Dialect/NDDMA/Limits.h"
 #include "Target/TargetMachine.h"
 
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -66,7 +67,7 @@ static LogicalResult applyOverrides(Target &target, const Overrides &overrides,
     if (field == fields.end())
       return emitError(loc)
              << "unknown target key '" << key << "'; the keys are "
-             << llvm::join(textKeys, ", ") << ", "
+             << llvm::join(textKeys, ", ") << (textKeys.empty() ? "" : ", ")
              << llvm::join(llvm::map_range(fields, std::mem_fn(&Field::key)),
                            ", ");
     int64_t value = 0;
@@ -217,6 +218,22 @@ static FailureOr<Target> parseCUDA(const Overrides &overrides, Location loc) {
   return target;
 }
 
+static FailureOr<Target> parseAscend(const Overrides &overrides, Location loc) {
+  Target target;
+  target.kind = Target::Kind::Ascend;
+  target.chip = "950";
+  target.vectorBytes = nddma::kBlockBytes;
+  target.cores = 64;
+  target.workgroupBytes = nddma::kUnifiedBufferBytes;
+
+  const Field fields[] = {{"cores", &Target::cores, 1, 4096},
+                          {"workgroup-bytes", &Target::workgroupBytes, kKiB,
+                           nddma::kUnifiedBufferBytes}};
+  if (failed(applyOverrides(target, overrides, {}, fields, loc)))
+    return failure();
+  return target;
+}
+
 StringRef Target::getName() const {
   switch (kind) {
   case Kind::CPU:
@@ -239,9 +256,9 @@ FailureOr<Target> Target::parse(StringRef spec, Location loc) {
   SmallVector<StringRef> parts;
   spec.split(parts, ':');
   StringRef preset = parts.front();
-  if (preset != "cpu" && preset != "cuda")
+  if (preset != "cpu" && preset != "cuda" && preset != "ascend")
     return emitError(loc) << "unknown target '" << preset
-                          << "'; the targets are cpu, cuda";
+                          << "'; the targets are cpu, cuda, ascend";
 
   Overrides overrides;
   for (StringRef part : llvm::drop_begin(parts)) {
@@ -252,5 +269,7 @@ FailureOr<Target> Target::parse(StringRef spec, Location loc) {
     if (!overrides.try_emplace(key, value).second)
       return emitError(loc) << "target key '" << key << "' is given twice";
   }
+  if (preset == "ascend")
+    return parseAscend(overrides, loc);
   return preset == "cpu" ? parseCPU(overrides, loc) : parseCUDA(overrides, loc);
 }

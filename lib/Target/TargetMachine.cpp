@@ -27,7 +27,7 @@ const llvm::Target *sched::lookupBackend(const llvm::Triple &triple) {
 }
 
 Target sched::getHostTarget(const Target &target) {
-  if (!target.isGPU())
+  if (target.isCPU())
     return target;
   Target host;
   host.triple = llvm::sys::getProcessTriple();
