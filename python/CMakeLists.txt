@@ -5,7 +5,7 @@ foreach(file __init__.py _core.pyi _frameworks.py py.typed)
   configure_file(mlir_sched/${file} ${package}/${file} COPYONLY)
 endforeach()
 
-add_library(SchedPython MODULE core/Framework.cpp core/Function.cpp core/Module.cpp)
+add_library(SchedPython MODULE core/Copies.cpp core/Framework.cpp core/Function.cpp core/Module.cpp)
 target_link_libraries(SchedPython PRIVATE SchedLoader Python3::Module)
 # The stable ABI of Python 3.11, so that one build serves later versions too.
 target_compile_definitions(SchedPython PRIVATE Py_LIMITED_API=0x030b0000)

@@ -49,6 +49,12 @@ if glob.glob("/etc/OpenCL/vendors/*.icd"):
 if glob.glob("/usr/share/vulkan/icd.d/*.json"):
     config.available_features.add("vulkan")
 config.environment["POCL_CACHE_DIR"] = os.path.join(config.test_exec_root, "pocl-cache")
+# The validation layer prints what it finds, so a test requires no output.
+validation = (
+    "env VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation "
+    "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
+)
+config.substitutions.append(("%validate-vulkan", validation))
 # Put %spirv-icd before a command that needs an OpenCL device that takes SPIR-V.
 spirv_vendors = os.path.join(config.sched_source_dir, ".pocl", "etc", "OpenCL", "vendors")
 config.substitutions.append(("%spirv-icd", f"env OCL_ICD_VENDORS={shlex.quote(spirv_vendors)}"))

@@ -8,6 +8,20 @@
 
 namespace mlir::sched::runtime {
 
+namespace {
+/// While it lives, other threads have the interpreter.
+class Unlocked {
+public:
+  Unlocked() = default;
+  Unlocked(const Unlocked &) = delete;
+  Unlocked &operator=(const Unlocked &) = delete;
+  ~Unlocked() { PyEval_RestoreThread(thread); }
+
+private:
+  PyThreadState *thread = PyEval_SaveThread();
+};
+} // namespace
+
 static uint64_t getCaptureId(int32_t deviceId, void *stream) {
   // The default stream cannot capture.
   if (!stream)
@@ -29,9 +43,11 @@ static SchedStatus synchronize(int32_t deviceId, void *stream) {
                      "finish the work on the GPU");
 }
 
-Function::Function(Entry entry, Object findFramework)
+Function::Function(Entry entry, const std::string &device, Object findFramework)
     : entry(entry), findFramework(std::move(findFramework)),
-      isOnHost(entry.function->target == std::string_view("cpu")) {}
+      copyingDevice(CopyingDevice::open(entry.function->target, device)),
+      isOnHost(copyingDevice ||
+               entry.function->target == std::string_view("cpu")) {}
 
 const Framework &Function::viewArguments(PyObject *inputs, PyObject *out,
                                          std::vector<View> &views) const {
@@ -114,6 +130,24 @@ Function::Workspace Function::takeWorkspace(Queue queue, size_t bytes,
   return {queue, captureId, std::move(view.array), data, bytes};
 }
 
+void Function::callInPlace(const Framework &framework, const View &like,
+                           int32_t deviceId, const DLTensor *const *tensors,
+                           size_t workspaceBytes) {
+  void *stream = isOnHost ? nullptr : framework.getStream(like);
+  Workspace workspace =
+      takeWorkspace({&framework, deviceId, stream}, workspaceBytes, like);
+  {
+    // After a failure the workspace may not be ready for another call.
+    Unlocked unlocked;
+    require(entry.api->call(entry.function, tensors, stream, workspace.data,
+                            workspace.bytes));
+    if (!isOnHost && framework.isImmutable())
+      require(synchronize(deviceId, stream));
+  }
+  if (workspace.array)
+    idleWorkspaces.push_back(std::move(workspace));
+}
+
 Object Function::call(PyObject *inputs, PyObject *out) {
   size_t numTensors = entry.countInputs() + entry.countResults();
   std::vector<View> views;
@@ -136,20 +170,12 @@ Object Function::call(PyObject *inputs, PyObject *out) {
   size_t workspaceBytes = allocateResults(framework, like, views, tensors);
   for (size_t i = entry.countInputs(); i < numTensors; ++i)
     tensors[i] = &views[i].tensor;
-  void *stream = isOnHost ? nullptr : framework.getStream(like);
-  Workspace workspace = takeWorkspace({&framework, device.device_id, stream},
-                                      workspaceBytes, like);
-
-  PyThreadState *thread = PyEval_SaveThread();
-  SchedStatus status = entry.api->call(entry.function, tensors, stream,
-                                       workspace.data, workspace.bytes);
-  if (status.code == SCHED_OK && !isOnHost && framework.isImmutable())
-    status = synchronize(device.device_id, stream);
-  PyEval_RestoreThread(thread);
-  // After a failure the workspace may not be ready for another call.
-  require(status);
-  if (workspace.array)
-    idleWorkspaces.push_back(std::move(workspace));
+  if (copyingDevice) {
+    Unlocked unlocked;
+    copyingDevice->call(entry, tensors, workspaceBytes);
+  } else {
+    callInPlace(framework, like, device.device_id, tensors, workspaceBytes);
+  }
 
   std::span<View> results = std::span(views).subspan(entry.countInputs());
   if (results.size() == 1)

@@ -3,6 +3,7 @@
 #ifndef SCHED_PYTHON_FUNCTION_H
 #define SCHED_PYTHON_FUNCTION_H
 
+#include "Copies.h"
 #include "Framework.h"
 #include "Loader.h"
 
@@ -10,7 +11,8 @@ namespace mlir::sched::runtime {
 
 class Function {
 public:
-  Function(Entry entry, Object findFramework);
+  /// `device` picks an OpenCL or Vulkan device, as for `Device::open`.
+  Function(Entry entry, const std::string &device, Object findFramework);
 
   /// `inputs` is a tuple, and `out` null, an array or a sequence of arrays.
   /// Returns one array, or a tuple of any other number.
@@ -44,9 +46,14 @@ private:
                          std::vector<View> &views,
                          const DLTensor *const *tensors) const;
   Workspace takeWorkspace(Queue queue, size_t bytes, const View &like);
+  void callInPlace(const Framework &framework, const View &like,
+                   int32_t deviceId, const DLTensor *const *tensors,
+                   size_t workspaceBytes);
 
   Entry entry;
   Object findFramework;
+  CopyingDevice *copyingDevice;
+  /// Whether the arrays are.
   bool isOnHost;
   /// Those that no call is using. The interpreter's lock guards the list.
   std::vector<Workspace> idleWorkspaces;

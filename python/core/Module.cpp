@@ -66,18 +66,33 @@ static void destroyFunction(PyObject *self) {
 
 static PyObject *openFunction(PyObject *, PyObject *arguments) {
   return guard([&] {
-    const char *path, *name;
+    const char *path, *name, *device;
     PyObject *findFramework;
-    if (!PyArg_ParseTuple(arguments, "yzO", &path, &name, &findFramework))
+    if (!PyArg_ParseTuple(arguments, "yzsO", &path, &name, &device,
+                          &findFramework))
       throw PythonError();
     auto function = std::make_unique<Function>(
-        Entry::open(path, name ? std::optional(name) : std::nullopt),
+        Entry::open(path, name ? std::optional(name) : std::nullopt), device,
         share(findFramework));
     Object self = own(
         PyType_GenericAlloc(reinterpret_cast<PyTypeObject *>(functionType), 0));
     reinterpret_cast<FunctionObject *>(self.get())->function =
         function.release();
     return self;
+  });
+}
+
+static PyObject *listDevices(PyObject *, PyObject *arguments) {
+  return guard([&] {
+    const char *target;
+    if (!PyArg_ParseTuple(arguments, "s", &target))
+      throw PythonError();
+    Object lines = own(PyList_New(0));
+    for (const std::string &line : Device::list(target))
+      if (PyList_Append(lines.get(),
+                        own(PyUnicode_FromString(line.c_str())).get()) != 0)
+        throw PythonError();
+    return lines;
   });
 }
 
@@ -101,8 +116,11 @@ PyMODINIT_FUNC PyInit__core() {
   static PyType_Spec spec = {
       "mlir_sched.Function", sizeof(FunctionObject), 0,
       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
-  static PyMethodDef methods[] = {{"open", openFunction, METH_VARARGS, nullptr},
-                                  {}};
+  static PyMethodDef methods[] = {
+      {"open", openFunction, METH_VARARGS, nullptr},
+      {"devices", listDevices, METH_VARARGS,
+       "A line for each OpenCL or Vulkan device that suits a target."},
+      {}};
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT,
                                    "mlir_sched._core",
                                    nullptr,

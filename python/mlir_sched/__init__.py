@@ -9,25 +9,30 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import _core
-from ._core import Function
+from ._core import Function, devices
 from ._frameworks import find_framework
 
-__all__ = ["CompileError", "Function", "compile", "load"]
+__all__ = ["CompileError", "Function", "compile", "devices", "load"]
 
 
 class CompileError(RuntimeError):
     """sched-compile refused a program. The message holds its diagnostics."""
 
 
-def load(path: str | os.PathLike[str], *, entry: str | None = None) -> Function:
-    """Open a function of a compiled library; `entry` names it where there are several."""
+def load(
+    path: str | os.PathLike[str], *, entry: str | None = None, device: int | str = ""
+) -> Function:
+    """Open a function of a compiled library; `entry` names it where there are several.
+
+    On OpenCL and Vulkan, `device` is a number in the list of `devices`, or part of a line.
+    """
     library = Path(path).resolve(strict=True)
     # The dynamic loader would answer a name it has seen with the old code, even
     # after the library was built again.
     with tempfile.TemporaryDirectory(prefix="sched-") as directory:
         alias = Path(directory, library.name)
         alias.symlink_to(library)
-        return _core.open(os.fsencode(alias), entry, find_framework)
+        return _core.open(os.fsencode(alias), entry, str(device), find_framework)
 
 
 def compile(
@@ -35,6 +40,7 @@ def compile(
     target: str = "cpu",
     *,
     entry: str | None = None,
+    device: int | str = "",
     schedule: str | os.PathLike[str] | None = None,
     strict: bool = False,
     recipe: str | None = None,
@@ -70,7 +76,7 @@ def compile(
         if compiler.returncode != 0:
             raise CompileError(diagnostics.strip())
         sys.stderr.write(diagnostics)
-        return load(library, entry=entry)
+        return load(library, entry=entry, device=device)
 
 
 def _is_text(text_or_path: str) -> bool:

@@ -49,6 +49,8 @@ static SchedStatus makePlan(const SchedFunction &function,
     return failure(SCHED_INVALID_ARGUMENT,
                    "the workspace of '%s' would be too large to address",
                    function.name);
+  if (auto *extend = function.program->launcher->extendWorkspace)
+    plan.workspaceBytes = extend(*function.program, plan.workspaceBytes);
   return kSuccess;
 }
 
@@ -61,7 +63,8 @@ static SchedStatus checkWorkspace(const SchedFunction &function,
     return failure(SCHED_INVALID_ARGUMENT,
                    "'%s' needs a workspace of %zu bytes, but was given %zu",
                    function.name, neededBytes, workspace ? bytes : 0);
-  if (reinterpret_cast<uintptr_t>(workspace) % SCHED_WORKSPACE_ALIGNMENT)
+  if (Span::at(function.program->launcher->memory, workspace, 0).begin %
+      SCHED_WORKSPACE_ALIGNMENT)
     return failure(SCHED_INVALID_ARGUMENT,
                    "the workspace of '%s' must be aligned to %d bytes",
                    function.name, SCHED_WORKSPACE_ALIGNMENT);
@@ -74,6 +77,8 @@ static Text describeDevice(DLDevice device) {
     text.append("cpu");
   else if (device.device_type == kDLCUDA)
     text.append("cuda:%d", device.device_id);
+  else if (hasHandles(device.device_type))
+    text.append(device.device_type == kDLOpenCL ? "opencl" : "vulkan");
   else
     text.append("DLPack device %d:%d", device.device_type, device.device_id);
   return text;
@@ -90,7 +95,7 @@ static SchedStatus checkDevices(const SchedFunction &function,
                      "%s is on %s, but the function was compiled for %s",
                      describeTensor(function, i).chars,
                      describeDevice(device).chars, function.target);
-    if (launcher.memory != kDLCPU &&
+    if (launcher.memory != kDLCPU && !hasHandles(launcher.memory) &&
         device.device_id != tensors[0]->device.device_id)
       return failure(SCHED_INVALID_ARGUMENT, "%s is on %s, but %s is on %s",
                      describeTensor(function, i).chars,
@@ -106,7 +111,8 @@ static SchedStatus checkDevices(const SchedFunction &function,
 static SchedStatus readLayouts(const SchedFunction &function,
                                const DLTensor *const *tensors, Span workspace,
                                Arguments &arguments) {
-  Span spans[SCHED_MAX_TENSORS];
+  Span *spans = arguments.spans;
+  spans[kWorkspaceSpan] = workspace;
   int64_t *strides = arguments.strides;
   for (int64_t i = 0; i < countTensors(function); ++i) {
     SCHED_TRY(readLayout(function, i, *tensors[i], strides, spans[i]));
@@ -143,9 +149,10 @@ SchedStatus sched_rt_call(const SchedFunction *function,
   SCHED_TRY(checkDevices(*function, tensors));
   SCHED_TRY(checkWorkspace(*function, workspace, workspaceBytes,
                            plan.workspaceBytes));
-  auto address = reinterpret_cast<uintptr_t>(workspace);
   SCHED_TRY(readLayouts(*function, tensors,
-                        {address, address + plan.workspaceBytes}, arguments));
+                        Span::at(function->program->launcher->memory, workspace,
+                                 0, plan.workspaceBytes),
+                        arguments));
 
   arguments.deviceId =
       countTensors(*function) > 0 ? tensors[0]->device.device_id : 0;
@@ -183,4 +190,10 @@ SchedStatus sched_rt_prepare(const SchedFunction *function, int32_t deviceId,
   return program.launcher->prepare(*function, deviceId, stream, workspace);
 }
 
-const SchedApi sched_rt_api = {sched_rt_call, sched_rt_query, sched_rt_prepare};
+SchedStatus sched_rt_release(const SchedFunction *function, void *stream) {
+  auto *release = function->program->launcher->release;
+  return release ? release(*function, stream) : kSuccess;
+}
+
+const SchedApi sched_rt_api = {sched_rt_call, sched_rt_query, sched_rt_prepare,
+                               sched_rt_release};

@@ -11,6 +11,11 @@
       return tried;                                                            \
   } while (false)
 
+/// A case of a switch that returns the name of a driver's constant.
+#define SCHED_NAME_CASE(constant)                                              \
+  case constant:                                                               \
+    return #constant
+
 namespace mlir::sched::runtime {
 
 constexpr SchedStatus kSuccess = {SCHED_OK, nullptr};

@@ -129,8 +129,7 @@ SchedStatus readLayout(const SchedFunction &function, int64_t index,
     strides[dim] = stride;
   }
 
-  span.begin = reinterpret_cast<uintptr_t>(tensor.data) + tensor.byte_offset;
-  span.end = span.begin;
+  span = Span::at(tensor.device.device_type, tensor.data, tensor.byte_offset);
   if (isEmpty)
     return kSuccess;
   int64_t elementBytes = tensor.dtype.bits / 8;

@@ -18,13 +18,28 @@ Text describeTensor(const SchedFunction &function, int64_t index);
 /// Such as "4x?xf32".
 Text describeType(const SchedTensorType &type);
 
+/// Whether memory of this kind is named by a buffer and an offset into it.
+inline bool hasHandles(DLDeviceType memory) {
+  return memory == kDLOpenCL || memory == kDLVulkan;
+}
+
 /// The addresses from a tensor's first byte up to its last.
 struct Span {
   uintptr_t begin, end;
+  /// If not null, the addresses are offsets into this.
+  void *buffer;
+
+  /// The `bytes` at `offset` from `data`, which is an address or a handle.
+  static Span at(DLDeviceType memory, void *data, uintptr_t offset,
+                 uintptr_t bytes = 0) {
+    if (!hasHandles(memory))
+      offset += reinterpret_cast<uintptr_t>(data);
+    return {offset, offset + bytes, hasHandles(memory) ? data : nullptr};
+  }
 
   bool overlaps(Span other) const {
-    return begin != end && other.begin != other.end && begin < other.end &&
-           other.begin < end;
+    return buffer == other.buffer && begin != end && other.begin != other.end &&
+           begin < other.end && other.begin < end;
   }
 };
 

@@ -4,7 +4,6 @@ add_executable(sched-run
   Candidates.cpp
   Check.cpp
   Compile.cpp
-  Device.cpp
   Inputs.cpp
   Invocation.cpp
   Npy.cpp

@@ -12,19 +12,15 @@ static_assert(kFenceBytes % Device::kAlignment == 0);
 /// Not the poison, so that poison copied from past an input's end shows too.
 constexpr uint8_t kCanary = 0xc3;
 
-std::byte *Invocation::Buffer::getData() const {
-  return memory.get() + kFenceBytes;
-}
-
-Invocation::Buffer Invocation::allocate(size_t bytes) {
-  size_t fenced = multiplyAdd(2, kFenceBytes, bytes);
-  Buffer buffer = {device.allocate(fenced), bytes};
+Invocation::Buffer Invocation::allocate(size_t bytes, size_t leadingBytes) {
+  size_t fenced = multiplyAdd(1, bytes, leadingBytes + kFenceBytes);
+  Buffer buffer = {device.allocate(fenced), leadingBytes, bytes};
   device.fill(buffer.memory.get(), kPoison, fenced);
   return buffer;
 }
 
 void Invocation::setFences(const Buffer &buffer) {
-  device.fill(buffer.memory.get(), kCanary, kFenceBytes);
+  device.fill(buffer.memory.get(), kCanary, buffer.leadingBytes);
   device.fill(buffer.getData() + buffer.bytes, kCanary, kFenceBytes);
 }
 
@@ -34,7 +30,7 @@ void Invocation::checkFences(const Buffer &buffer, const char *name) {
     device.download(fence, start, kFenceBytes);
     return std::ranges::count(fence, std::byte{kCanary}) == kFenceBytes;
   };
-  if (!isIntact(buffer.memory.get()))
+  if (buffer.leadingBytes > 0 && !isIntact(buffer.memory.get()))
     fail("the function wrote before the start of ", name);
   if (!isIntact(buffer.getData() + buffer.bytes))
     fail("the function wrote past the end of ", name);
@@ -51,22 +47,24 @@ const Invocation::Tensor &Invocation::addTensor(DLDataType element,
                            dim + 1 == shape.size() ? placement.rowPadding : 0);
   }
   int64_t offset = multiplyAdd(placement.offset, element.bits / 8);
-  Tensor &tensor = tensors.emplace_back(
-      Tensor{allocate(multiplyAdd(elements, element.bits / 8, offset)), shape,
-             strides, DLTensor{}});
-  tensor.view = {.data = tensor.buffer.getData(),
+  Tensor &tensor = tensors.emplace_back(Tensor{
+      allocate(multiplyAdd(elements, element.bits / 8, offset), kFenceBytes),
+      shape, strides, DLTensor{}});
+  Device::Location location = device.locate(tensor.buffer.getData());
+  tensor.view = {.data = location.data,
                  .device = device.getId(),
                  .ndim = static_cast<int>(shape.size()),
                  .dtype = element,
                  .shape = tensor.shape.data(),
                  .strides = tensor.strides.data(),
-                 .byte_offset = static_cast<uint64_t>(offset)};
+                 .byte_offset = location.offset + offset};
   return tensor;
 }
 
 const DLTensor *Invocation::addInput(const Array &input) {
   const Tensor &tensor = addTensor(input.element, input.shape, placement);
-  std::byte *start = tensor.buffer.getData() + tensor.view.byte_offset;
+  std::byte *start =
+      tensor.buffer.getData() + placement.offset * input.getElementBytes();
   if (input.bytes.empty())
     return &tensor.view;
   if (placement.rowPadding == 0 || input.shape.empty()) {
@@ -107,11 +105,13 @@ Invocation::Invocation(const Entry &entry, Device &device,
     call.push_back(&result.view);
   }
 
-  workspace = allocate(workspaceBytes);
+  // A workspace that is named by a handle starts where its buffer does.
+  workspace = allocate(
+      workspaceBytes, hasHandles(device.getId().device_type) ? 0 : kFenceBytes);
   setFences(workspace);
-  require(entry.api->prepare(entry.function, device.getId().device_id,
-                             device.getStream(), workspace.getData(),
-                             workspace.bytes));
+  require(entry.api->prepare(
+      entry.function, device.getId().device_id, device.getStream(),
+      device.locate(workspace.getData()).data, workspace.bytes));
 }
 
 void Invocation::addInputs(const std::vector<Array> &inputs) {
@@ -122,9 +122,9 @@ void Invocation::addInputs(const std::vector<Array> &inputs) {
 }
 
 void Invocation::enqueue(size_t copy) const {
-  require(entry.api->call(entry.function, calls[copy].data(),
-                          device.getStream(), workspace.getData(),
-                          workspace.bytes));
+  require(entry.api->call(
+      entry.function, calls[copy].data(), device.getStream(),
+      device.locate(workspace.getData()).data, workspace.bytes));
 }
 
 std::vector<Array> Invocation::run(uint8_t poison) {

@@ -36,10 +36,11 @@ public:
 
 private:
   struct Buffer {
-    std::byte *getData() const;
+    std::byte *getData() const { return memory.get() + leadingBytes; }
 
     Device::Memory memory;
-    size_t bytes;
+    /// The fence before the data, and the data.
+    size_t leadingBytes, bytes;
   };
   struct Tensor {
     Buffer buffer;
@@ -47,7 +48,7 @@ private:
     DLTensor view;
   };
 
-  Buffer allocate(size_t bytes);
+  Buffer allocate(size_t bytes, size_t leadingBytes);
   const Tensor &addTensor(DLDataType element, const Shape &shape,
                           Placement placement);
   const DLTensor *addInput(const Array &input);

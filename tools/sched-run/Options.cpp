@@ -20,6 +20,8 @@ Runs one function, compiling it first if it is given as IR. Given a
 directory of candidates, checks and times each, and prints the fastest script.
 
   --target=T        the target to compile for (default: cpu)
+  --device=N|TEXT   the OpenCL or Vulkan device (default: the first)
+  --list-devices    print the target's devices, and run nothing
   --entry=NAME      the function to run, where there are several
   --input=FILE.npy  the next input; those not given are random
   --output=FILE.npy where to write the next result
@@ -102,6 +104,10 @@ Options Options::parse(std::span<const std::string> arguments) {
       options.help = true;
     } else if (flag == "--target") {
       options.target = takeValue();
+    } else if (flag == "--device") {
+      options.device = takeValue();
+    } else if (argument == "--list-devices") {
+      options.listDevices = true;
     } else if (flag == "--entry") {
       options.entry = takeValue();
     } else if (flag == "--input") {
@@ -134,7 +140,8 @@ Options Options::parse(std::span<const std::string> arguments) {
   }
   if (options.batch && !options.program.empty())
     fail("with --batch, name each program on a line of the file");
-  if (options.program.empty() && !options.batch && !options.help)
+  if (options.program.empty() && !options.batch && !options.help &&
+      !options.listDevices)
     fail("expected a file of IR or a library to run; see --help");
   return options;
 }

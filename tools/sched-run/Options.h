@@ -29,11 +29,13 @@ struct Options {
   static const char *getUsage();
 
   bool help = false;
+  bool listDevices = false;
   /// IR or a library; "-" is standard input.
   std::string program;
   /// A file of command lines, to run in place of a program.
   std::optional<std::string> batch;
   std::optional<std::string> target;
+  std::string device;
   std::optional<std::string> entry;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;

@@ -49,8 +49,8 @@ static void printResults(const Entry &entry,
   }
 }
 
-/// By target. Opening a GPU takes far longer than a small run, so a batch
-/// shares them.
+/// By target and choice. Opening a GPU takes far longer than a small run, so a
+/// batch shares them.
 using Devices = std::map<std::string, std::unique_ptr<Device>>;
 
 static void run(const Options &options, Devices &devices) {
@@ -60,9 +60,10 @@ static void run(const Options &options, Devices &devices) {
     fail("'", entry.function->name, "' has ",
          countOf(entry.countResults(), "result"), ", but was given ",
          countOf(options.outputs.size(), "output"));
-  std::unique_ptr<Device> &device = devices[entry.function->target];
+  std::unique_ptr<Device> &device =
+      devices[entry.function->target + (":" + options.device)];
   if (!device)
-    device = Device::open(entry.function->target);
+    device = Device::open(entry.function->target, options.device);
   std::vector<Array> inputs = makeInputs(entry, options);
 
   reportFaults();
@@ -101,6 +102,12 @@ static void runBatch(const std::string &path, Devices &devices) {
   }
 }
 
+static void listDevices(const std::string &target) {
+  for (const std::string &line :
+       Device::list(target.substr(0, target.find(':'))))
+    std::cout << line << "\n";
+}
+
 /// Runs `body`, and returns the exit code.
 static int reportErrors(const std::function<void()> &body) try {
   body();
@@ -122,6 +129,8 @@ int main(int argc, char **argv) {
     std::error_code ignored;
     if (options.help)
       std::cout << Options::getUsage();
+    else if (options.listDevices)
+      listDevices(options.target.value_or("cpu"));
     else if (options.batch)
       runBatch(*options.batch, devices);
     else if (std::filesystem::is_directory(options.program, ignored))

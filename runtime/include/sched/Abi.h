@@ -88,8 +88,7 @@ typedef struct SchedStatus {
 /// A call starts with a barrier against earlier compute shaders and transfers.
 /// The barrier before the results are used elsewhere is the caller's.
 typedef struct SchedVulkanStream {
-  /// A `VkInstance`, a `VkPhysicalDevice` and a `VkDevice`.
-  void *instance;
+  /// A `VkPhysicalDevice` and a `VkDevice`.
   void *physical_device;
   void *device;
   /// A `VkCommandBuffer` that is recording, outside a render pass.
@@ -154,6 +153,8 @@ typedef struct SchedApi {
                        int64_t *const *result_shapes, size_t *workspace_bytes);
   SchedStatus (*prepare)(const SchedFunction *function, int32_t device_id,
                          void *stream, void *workspace, size_t workspace_bytes);
+  /// Does nothing but on OpenCL and Vulkan.
+  SchedStatus (*release)(const SchedFunction *function, void *stream);
 } SchedApi;
 
 /// Every library exports one of these as `sched_library`.

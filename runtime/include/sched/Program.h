@@ -191,7 +191,7 @@ extern const struct SchedLauncher sched_rt_vulkan;
 /// The model of an Ascend NPU, which is in libSchedAscendModel.a.
 extern const struct SchedLauncher sched_rt_ascend;
 
-/// The three functions below.
+/// The functions below.
 extern const SchedApi sched_rt_api;
 
 SchedStatus sched_rt_call(const SchedFunction *function,
@@ -204,6 +204,7 @@ SchedStatus sched_rt_query(const SchedFunction *function,
 SchedStatus sched_rt_prepare(const SchedFunction *function, int32_t device_id,
                              void *stream, void *workspace,
                              size_t workspace_bytes);
+SchedStatus sched_rt_release(const SchedFunction *function, void *stream);
 
 /// Runs the tasks from `begin` up to `end`, of which there is at least one.
 typedef void SchedTaskFn(void *context, int64_t begin, int64_t end);

@@ -2,6 +2,7 @@
 
 #include "Device.h"
 #include "CudaDriver.h"
+#include "KhronosDevice.h"
 #include "Loader.h"
 
 #include <algorithm>
@@ -121,7 +122,59 @@ private:
 
 } // namespace
 
-std::unique_ptr<Device> Device::open(std::string_view target) {
+bool Device::hasChoice(std::string_view target) {
+  return target == "vulkan" || target == "opencl" || target == "opencl-spirv";
+}
+
+static std::vector<Adapter> findAdapters(std::string_view target) {
+  if (!Device::hasChoice(target))
+    fail("only opencl, opencl-spirv and vulkan have a choice of devices, not '",
+         target, "'");
+  std::vector<Adapter> adapters =
+      target == "vulkan" ? findVulkanAdapters()
+                         : findOpenCLAdapters(target == "opencl-spirv");
+  std::vector<Adapter> sorted;
+  for (bool isGPU : {true, false})
+    for (const Adapter &adapter : adapters)
+      if (adapter.isGPU == isGPU)
+        sorted.push_back(adapter);
+  return sorted;
+}
+
+static std::vector<std::string> describe(const std::vector<Adapter> &adapters) {
+  std::vector<std::string> lines;
+  lines.reserve(adapters.size());
+  for (const Adapter &adapter : adapters)
+    lines.push_back(std::to_string(lines.size()) + ": " + adapter.description);
+  return lines;
+}
+
+std::vector<std::string> Device::list(std::string_view target) {
+  return describe(findAdapters(target));
+}
+
+static std::unique_ptr<Device> choose(std::string_view target,
+                                      const std::string &choice) {
+  std::vector<Adapter> adapters = findAdapters(target);
+  if (adapters.empty())
+    throw Error(SCHED_UNAVAILABLE,
+                "no device was found for the target " + std::string(target));
+  bool isNumber = choice.find_first_not_of("0123456789") == std::string::npos;
+  for (size_t i = 0; i < adapters.size(); ++i)
+    if (choice.empty() ||
+        (isNumber ? choice == std::to_string(i)
+                  : adapters[i].description.find(choice) != std::string::npos))
+      return adapters[i].open();
+  std::string lines;
+  for (const std::string &line : describe(adapters))
+    lines += "\n" + line;
+  fail("there is no device '", choice, "'; those for ", target, " are:", lines);
+}
+
+std::unique_ptr<Device> Device::open(std::string_view target,
+                                     const std::string &choice) {
+  if (hasChoice(target) || !choice.empty())
+    return choose(target, choice);
   if (target == "cpu")
     return std::make_unique<CpuDevice>();
   if (target == "cuda")
