@@ -14,7 +14,7 @@ SchedStatus openDriver() {
   static constinit SharedObject library;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, [] {
-    library.open("libOpenCL.so.1");
+    library.openUnlessLinked("libOpenCL.so.1", "clGetPlatformIDs");
 #define SCHED_BIND(name) library.bind(driver.name, #name);
     SCHED_OPENCL_FUNCTIONS(SCHED_BIND)
 #undef SCHED_BIND

@@ -17,6 +17,15 @@ public:
       noteError();
   }
 
+  /// The caller's handles come from the library that the process already uses,
+  /// which `symbol` finds. That may be a vendor's or a simulator, not `name`.
+  void openUnlessLinked(const char *name, const char *symbol) {
+    if (dlsym(RTLD_DEFAULT, symbol))
+      handle = RTLD_DEFAULT;
+    else
+      open(name);
+  }
+
   template <typename Function>
   void bind(Function *&function, const char *name) {
     if (getError())

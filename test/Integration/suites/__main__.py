@@ -14,7 +14,7 @@ os.environ["PATH"] += f"{os.pathsep}{ROOT}/build/bin"
 import edge_cases  # noqa: E402
 import fuzzer  # noqa: E402
 import workloads  # noqa: E402
-from suite import Directory  # noqa: E402
+from suite import SANITIZERS, Directory  # noqa: E402
 
 # Enough functions in a module to hide the tools' start, and few enough to find a failing one soon.
 BATCH = 16
@@ -23,7 +23,7 @@ BATCH = 16
 def parse_options():
     parser = argparse.ArgumentParser(prog="suites", description=__doc__)
     add = parser.add_argument
-    add("suite", choices=["workloads", "edge-cases", "huge", "fuzz"])
+    add("suite", choices=["workloads", "full-size", "edge-cases", "huge", "fuzz"])
     add("--target", default="cpu")
     add("--quick", action="store_true", help="fewer sizes")
     add("--filter", default="", metavar="REGEX", help="only the cases whose names match")
@@ -31,7 +31,7 @@ def parse_options():
     add("--count", type=int, default=200, help="the fuzzer's number of programs")
     add("--shrink", type=int, default=3, metavar="N", help="print N failures as lit tests")
     add("--jobs", type=int, default=1)
-    add("--sanitizer", choices=["memcheck", "racecheck"], help="run under compute-sanitizer")
+    add("--sanitizer", choices=list(filter(None, SANITIZERS)), help="run under this checker")
     step = parser.add_mutually_exclusive_group().add_argument
     step("--build", metavar="DIR", help="only compile, into DIR")
     step("--run", metavar="DIR", help="only run what was compiled with the same options")
@@ -43,6 +43,8 @@ def make_cases(options):
         return (fuzzer.Trial.draw(options.seed + i).case() for i in range(options.count))
     if options.suite == "workloads":
         return workloads.cases(options.quick)
+    if options.suite == "full-size":
+        return workloads.full_size_cases()
     table = edge_cases.huge_table if options.suite == "huge" else edge_cases.table
     return edge_cases.cases(table(), options.quick)
 
@@ -69,8 +71,7 @@ def main(options, scratch):
     built = directory.libraries()
     built = [case for case in cases if case.name in built]
     if not options.build:
-        sanitizer = ["compute-sanitizer", "--error-exitcode=1", f"--tool={options.sanitizer}"]
-        failures |= directory.run(built, sanitizer if options.sanitizer else [])
+        failures |= directory.run(built, options.sanitizer)
     report(failures, options)
     runs = 0 if options.build else sum(len(case.runs) for case in built)
     print(f"{len(cases)} functions, {len(built)} compiled, {runs} runs, {len(failures)} failed")

@@ -5,6 +5,7 @@ manifest that says which library holds each case.
 """
 
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -14,9 +15,37 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import spirv_modules
 
 # A hang is a failure too. Nothing here comes near this, even under a sanitizer.
 TIMEOUT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Sanitizer:
+    """A command to run sched-run under."""
+
+    command: tuple[str, ...] = ()
+    # It prints nothing but its findings, and leaves the exit code alone.
+    is_quiet: bool = False
+
+
+SANITIZERS = {
+    None: Sanitizer(),
+    **{
+        tool: Sanitizer(("compute-sanitizer", "--error-exitcode=1", f"--tool={tool}"))
+        for tool in ("memcheck", "racecheck")
+    },
+    "oclgrind": Sanitizer(("oclgrind", "--data-races", "--check-api"), is_quiet=True),
+    "validation": Sanitizer(
+        (
+            "env",
+            "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation",
+            "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        ),
+        is_quiet=True,
+    ),
+}
 
 
 @dataclass
@@ -77,6 +106,8 @@ class Directory:
             compile = ["sched-compile", "-", f"--target={target}", "-o"]
             try:
                 call([*compile, f"{library}.so"], schedule(source, target) if schedule else source)
+                if complaints := "".join(spirv_modules.validate(f"{library}.so", target)):
+                    raise Failure(f"invalid SPIR-V: {complaints}")
                 call([*compile, f"{library}.ref.so", "--emit=reference"], source)
                 libraries.update({case.name: library.name for case in cases})
             except Failure as failure:
@@ -97,8 +128,9 @@ class Directory:
     def libraries(self):
         return json.loads((self.path / "manifest.json").read_text())
 
-    def run(self, cases, wrapper=()):
-        """Runs those of `cases` that were built; `wrapper` is a command to run sched-run under."""
+    def run(self, cases, sanitizer=None):
+        """Runs those of `cases` that were built, under one of `SANITIZERS`."""
+        wrapper = SANITIZERS[sanitizer]
         libraries = self.libraries()
         cases = [case for case in cases if case.name in libraries]
 
@@ -147,21 +179,24 @@ class Directory:
 
     def _run_batch(self, lines, wrapper):
         """Returns how many runs passed, and what went wrong then, if anything did."""
-        command = [*wrapper, self.path / "sched-run", "--batch=/dev/stdin"]
+        command = [*wrapper.command, self.path / "sched-run", "--batch=/dev/stdin"]
         try:
             done = subprocess.run(
                 command,
                 input="\n".join(lines).encode(),
-                capture_output=True,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 timeout=TIMEOUT_SECONDS,
             )
         except subprocess.TimeoutExpired as timeout:
             return (timeout.stdout or b"").count(b"check passed\n"), "it hangs"
-        output = (done.stdout + done.stderr).decode(errors="replace")
+        output = done.stdout.decode(errors="replace")
         # A wrapper reports between the lines of the runs.
         before = output.partition("========= ")[0] if done.returncode else output
+        if wrapper.is_quiet:
+            before = re.match(r"(check passed\n)*", output)[0]
         passed = before.count("check passed\n")
-        if done.returncode == 0 and passed == len(lines):
+        if done.returncode == 0 and passed == len(lines) and before == output:
             return passed, None
         return passed, output.replace("check passed\n", "")[
             :2000

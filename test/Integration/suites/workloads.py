@@ -78,3 +78,12 @@ def cases(quick):
                 yield case(f"{workload.name}_static{index}", [sized], dynamic=False)
         if not quick or number % 3 == 0:
             yield case(f"{workload.name}_dynamic", dynamic[:: 6 if quick else 1], dynamic=True)
+
+
+def full_size_cases():
+    """Each workload at the size at which a CPU is timed."""
+    for workload in workloads():
+        for kind in ("static", "dynamic"):
+            source = replace(workload, name=f"{workload.name}_{kind}").mlir(kind == "dynamic")
+            checks = runs(workload, strided=False)
+            yield Case(f"{workload.name}_{kind}", source, checks, len(workload.results))

@@ -5,8 +5,6 @@ import json
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 # Dense tensors, then padded rows that start at an odd address.
@@ -49,7 +47,7 @@ def build(directory, target):
     directory.mkdir(parents=True, exist_ok=True)
     runs = []
     for recipe, cases in load_cases().items():
-        if target_of(recipe) != target:
+        if (target_of(recipe) == "cpu") != (target == "cpu"):
             continue
         stem = re.sub(r"\W", "-", recipe)
         source = directory / f"{stem}.mlir"
@@ -65,29 +63,27 @@ def build(directory, target):
 
 
 def run(directory):
-    commands = [
-        [
-            "sched-run",
-            directory / f"{stem}.so",
-            f"--check={directory / stem}-ref.so",
-            *flags,
-            *layout,
-        ]
+    lines = [
+        " ".join(
+            [f'"{directory / stem}.so"', f'"--check={directory / stem}-ref.so"', *flags, *layout]
+        )
         for stem, *flags in json.loads((directory / "runs.json").read_text())
         for layout in LAYOUTS
     ]
-    # Most of a run is spent starting the GPU's driver.
-    with ThreadPoolExecutor() as pool:
-        results = list(pool.map(partial(subprocess.run, capture_output=True, text=True), commands))
-    failures = [result for result in results if result.returncode != 0]
-    for failure in failures:
-        print(*failure.args, "\n", failure.stderr)
-    print(f"{len(results) - len(failures)} of {len(results)} runs are right")
-    sys.exit(bool(failures) or not results)
+    # One process, since most of a run would be spent starting the driver.
+    command = ["sched-run", "--batch=/dev/stdin"]
+    done = subprocess.run(command, input="\n".join(lines), stdout=subprocess.PIPE, text=True)
+    # Anything else is from Vulkan's validation layer.
+    passed, findings = (
+        done.stdout.count("check passed\n"),
+        done.stdout.replace("check passed\n", ""),
+    )
+    print(f"{findings}{passed} of {len(lines)} runs are right")
+    sys.exit(bool(findings) or not 0 < passed == len(lines))
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--target", choices=["cpu", "cuda"], default="cuda")
+parser.add_argument("--target", default="cuda", help="any but cpu takes the GPU recipes")
 step = parser.add_mutually_exclusive_group(required=True)
 step.add_argument("--show", metavar="RECIPE")
 step.add_argument("--build", type=Path, metavar="DIR", help="needs sched-compile, but no GPU")
