@@ -10,6 +10,7 @@ target_include_directories(SchedMLIR INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(SchedMLIR SYSTEM INTERFACE
   ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
 target_link_libraries(SchedMLIR INTERFACE MLIR LLVM)
+target_compile_features(SchedMLIR INTERFACE cxx_std_20)
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(SchedMLIR INTERFACE -fno-rtti)
 endif()

@@ -12,3 +12,11 @@ target_compile_definitions(SchedPython PRIVATE Py_LIMITED_API=0x030b0000)
 target_compile_options(SchedPython PRIVATE -O2 -fvisibility=hidden)
 set_target_properties(SchedPython PROPERTIES
   PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})
+
+if(SCHED_INSTALL)
+  set(SCHED_PYTHON_INSTALL_DIR lib/python3/dist-packages/mlir_sched
+    CACHE STRING "Where the package's files go, from the prefix")
+  install(TARGETS SchedPython DESTINATION ${SCHED_PYTHON_INSTALL_DIR} COMPONENT Tools)
+  install(DIRECTORY mlir_sched/ DESTINATION ${SCHED_PYTHON_INSTALL_DIR} COMPONENT Tools
+    PATTERN __pycache__ EXCLUDE)
+endif()

@@ -1,4 +1,5 @@
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_subdirectory(Embedding)
 add_subdirectory(Integration/scheduler)
 add_subdirectory(Runtime)
 add_subdirectory(Target)

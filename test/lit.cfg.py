@@ -34,6 +34,15 @@ config.substitutions.append(
     ("%{generated-docs}", shlex.quote(os.path.join(config.sched_binary_dir, "docs", "reference")))
 )
 
+for name, path in {
+    "cmake": config.cmake,
+    "cxx": config.cxx_compiler,
+    "examples": os.path.join(config.sched_source_dir, "examples"),
+    "llvm-libraries": config.llvm_library_dir,
+    "prefix": config.sched_binary_dir,
+}.items():
+    config.substitutions.append((f"%{{{name}}}", shlex.quote(path)))
+
 config.available_features.update(filter(importlib.util.find_spec, ["jax", "torch"]))
 if platform.machine() == "x86_64":
     config.available_features.add("x86-host")

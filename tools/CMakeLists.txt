@@ -1,3 +1,5 @@
 add_subdirectory(sched-compile)
+add_subdirectory(sched-lsp-server)
 add_subdirectory(sched-opt)
+add_subdirectory(sched-plugin)
 add_subdirectory(sched-run)

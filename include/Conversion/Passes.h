@@ -7,6 +7,11 @@
 
 namespace mlir::sched {
 
+/// On each launch of materialized IR: the name of the kernel that it came from.
+constexpr StringLiteral kKernelAttrName = "sched.kernel";
+/// On a `memref.alloc` that launches expect to be zero, and leave so.
+constexpr StringLiteral kZeroedAttrName = "sched.zeroed";
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "Conversion/Passes.h.inc"

@@ -15,12 +15,14 @@ def ConvertLinalgToSched : Pass<"convert-linalg-to-sched"> {
     Reductions become stages, and elementwise ops, reshapes, pads and slices
     become part of the stages that read them. Stages whose axes line up share a
     `sched.kernel`. What the source assumes about dynamic sizes becomes
-    `cf.assert` ops. Other ops are left as they are. `docs/Importing.md` has the
-    rules.
+    `cf.assert` ops. Other ops are left as they are, and by default so are
+    matrix products and convolutions. `docs/Importing.md` has the rules.
   }];
   let options = [
     Option<"strict", "strict", "bool", "false",
-           "Keep the order and the rounding of every floating-point op">
+           "Keep the order and the rounding of every floating-point op">,
+    Option<"takeProducts", "take-products", "bool", "false",
+           "Take matrix products and convolutions too, as plain reductions">
   ];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "cf::ControlFlowDialect",
@@ -74,7 +76,9 @@ def ExpandMath : Pass<"sched-expand-math"> {
     Option<"target", "target", "std::string", [{"cpu"}],
            "The target, as a preset and its overrides">,
     Option<"useLibm", "use-libm", "bool", "true",
-           "On a CPU, leave to libm what it has and `afn` does not cover">
+           "On a CPU, leave to libm what it has and `afn` does not cover">,
+    Option<"onlyKernels", "only-kernels", "bool", "false",
+           "Change only the launches that `sched-materialize` made">
   ];
   let dependentDialects = [
     "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",

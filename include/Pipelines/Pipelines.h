@@ -43,6 +43,11 @@ void buildMaterializePipeline(OpPassManager &pm, StringRef target);
 /// functions that still take and return tensors.
 void buildFrontPipeline(OpPassManager &pm, const PipelineOptions &options);
 
+/// For use inside another compiler: turns the memory-bound ops into loops that
+/// upstream's bufferization and lowering can finish, and leaves all others.
+/// `pm` may run on any op that is isolated from above, such as a function.
+void buildEmbeddedPipeline(OpPassManager &pm, const PipelineOptions &options);
+
 /// Turns materialized IR into the LLVM dialect, ready for Target/Library.h.
 void buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target);
 

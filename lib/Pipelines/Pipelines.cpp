@@ -20,13 +20,7 @@ void sched::buildMaterializePipeline(OpPassManager &pm, StringRef target) {
   pm.addPass(createCSEPass());
 }
 
-void sched::buildSchedulePipeline(OpPassManager &pm,
-                                  const PipelineOptions &options) {
-  pm.addPass(createPruneModule());
-  // The inliner would canonicalize by default, which dissolves serial launches.
-  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
-  pm.addPass(createCSEPass());
-  pm.addPass(createConvertLinalgToSched({options.strict}));
+static void addSchedulers(OpPassManager &pm, const PipelineOptions &options) {
   if (!options.schedule.empty())
     pm.addPass(createApplyScript({options.schedule, options.target}));
   pm.addPass(createAutoSchedule({.target = options.target,
@@ -35,6 +29,25 @@ void sched::buildSchedulePipeline(OpPassManager &pm,
                                  .recipe = options.recipe,
                                  .printScript = {}},
                                 options.report));
+}
+
+void sched::buildSchedulePipeline(OpPassManager &pm,
+                                  const PipelineOptions &options) {
+  pm.addPass(createPruneModule());
+  // The inliner would canonicalize by default, which dissolves serial launches.
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createCSEPass());
+  pm.addPass(createConvertLinalgToSched(
+      {.strict = options.strict, .takeProducts = true}));
+  addSchedulers(pm, options);
+}
+
+void sched::buildEmbeddedPipeline(OpPassManager &pm,
+                                  const PipelineOptions &options) {
+  pm.addPass(createConvertLinalgToSched({.strict = options.strict}));
+  addSchedulers(pm, options);
+  buildMaterializePipeline(pm, options.target);
+  pm.addPass(createExpandMath({.target = options.target, .onlyKernels = true}));
 }
 
 void sched::buildFrontPipeline(OpPassManager &pm,
@@ -76,6 +89,14 @@ struct CommandLineOptions : PassPipelineOptions<CommandLineOptions> {
                              llvm::cl::desc("A published schedule to use")};
   Option<std::string> schedule{*this, "schedule",
                                llvm::cl::desc("A script to schedule with")};
+
+  PipelineOptions get() const {
+    return {.target = target,
+            .strict = strict,
+            .explain = explain,
+            .recipe = recipe,
+            .schedule = schedule};
+  }
 };
 
 struct GPUOptions : PassPipelineOptions<GPUOptions> {
@@ -104,10 +125,12 @@ void sched::registerPipelines() {
   PassPipelineRegistration<CommandLineOptions>(
       "sched-pipeline", "Compile linalg on tensors to the LLVM dialect",
       [](OpPassManager &pm, const CommandLineOptions &options) {
-        buildPipeline(pm, {.target = options.target,
-                           .strict = options.strict,
-                           .explain = options.explain,
-                           .recipe = options.recipe,
-                           .schedule = options.schedule});
+        buildPipeline(pm, options.get());
+      });
+  PassPipelineRegistration<CommandLineOptions>(
+      "sched-embedded-pipeline",
+      "Turn the memory-bound ops into loops, and leave all others",
+      [](OpPassManager &pm, const CommandLineOptions &options) {
+        buildEmbeddedPipeline(pm, options.get());
       });
 }

@@ -304,7 +304,11 @@ std::string sched::getLoopView(Operation *root) {
 namespace {
 struct PrintLoopsPass : sched::impl::PrintLoopsBase<PrintLoopsPass> {
   void runOnOperation() override {
-    (llvm::outs() << getLoopView(getOperation())).flush();
+    // Threads that work on other functions may print too, so this is one write
+    // through a stream of its own.
+    llvm::raw_fd_ostream(fileno(stdout), /*shouldClose=*/false,
+                         /*unbuffered=*/true)
+        << getLoopView(getOperation());
     markAllAnalysesPreserved();
   }
 };

@@ -155,6 +155,10 @@ struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
   LogicalResult print(const Script &script) {
     if (printScript.empty())
       return success();
+    if (getOperation()->getParentOp())
+      return emitError(getOperation()->getLoc())
+             << "print-script writes one script, so the pass must run on the "
+                "whole module";
     if (llvm::Error error =
             llvm::writeToOutput(printScript, [&](raw_ostream &os) {
               (os << script.str()).flush();

@@ -84,11 +84,10 @@ def _is_text(text_or_path: str) -> bool:
 
 
 def _find_compiler() -> str:
-    """The sched-compile that was built with this package, or else the one on PATH."""
-    beside = Path(__file__).parents[2] / "bin"
-    compiler = shutil.which(
-        "sched-compile", path=os.pathsep.join([str(beside), *os.get_exec_path()])
-    )
+    """The sched-compile that came with this package, or else the one on PATH."""
+    # The prefix of a wheel, of a build tree and of an installation.
+    beside = [str(prefix / "bin") for prefix in Path(__file__).parents[:5:2]]
+    compiler = shutil.which("sched-compile", path=os.pathsep.join(beside + os.get_exec_path()))
     if compiler is None:
-        raise FileNotFoundError(f"sched-compile is neither in {beside} nor on PATH")
+        raise FileNotFoundError(f"sched-compile is neither in {', '.join(beside)} nor on PATH")
     return compiler

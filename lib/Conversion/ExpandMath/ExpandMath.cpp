@@ -354,9 +354,13 @@ struct ExpandMathPass : sched::impl::ExpandMathBase<ExpandMathPass> {
       return signalPassFailure();
     Policy policy = getPolicy(*parsed);
     policy.hasLibm &= useLibm;
+    // Upstream's buffer deallocation refuses a function that calls intrinsics.
+    if (onlyKernels && llvm::Triple(parsed->triple).isX86())
+      policy.arithmetic = createX86Arithmetic();
 
     getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (parsed->isGPU() && !isa<gpu::LaunchOp, gpu::GPUModuleOp>(op))
+      if ((parsed->isGPU() && !isa<gpu::LaunchOp, gpu::GPUModuleOp>(op)) ||
+          (onlyKernels && !op->hasAttr(kKernelAttrName)))
         return WalkResult::advance();
       if (failed(expandMath(op, policy)))
         signalPassFailure();

@@ -128,7 +128,11 @@ static arith::FastMathFlags getDefaultFlags(Expr x) {
 }
 
 Value Emitter::createOp(Expr x, OpBuilder &builder) {
-  OperationState state(x->origin ? x->origin->getLoc() : loc, *x->name);
+  // The ops inside a named linalg op have no location of their own.
+  Operation *origin = x->origin;
+  while (origin && isa<UnknownLoc>(origin->getLoc()))
+    origin = origin->getParentOp();
+  OperationState state(origin ? origin->getLoc() : loc, *x->name);
   state.addOperands(emitAll(x->operands));
   state.addAttributes(x->attributes.getValue());
   if (x->origin && x->origin->getNumResults() > 1)

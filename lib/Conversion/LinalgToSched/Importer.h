@@ -19,6 +19,8 @@ namespace mlir::sched::importer {
 /// Whether `op` is an op on tensors that a kernel can compute.
 bool isSupported(Operation *op);
 bool isSupportedType(Type type);
+/// Whether `op` is a matrix product or a convolution, or only starts one off.
+bool belongsToProduct(Operation *op);
 /// Whether `op` is pure arithmetic on scalars that a stage may hold.
 bool isScalarArithmetic(Operation *op);
 
@@ -41,6 +43,8 @@ public:
   /// Takes in the next op of the block. Fails if that needs a value which is
   /// still an expression; the run of ops must then end before it.
   LogicalResult visit(Operation *op);
+  /// Like `visit`, for an op that is to stay.
+  LogicalResult skip(Operation *op) { return failure(usesPendingValue(op)); }
   /// Replaces the ops that were taken by kernels before `end`. With
   /// `ownsResults`, every tensor that `end` returns becomes a distinct result
   /// of a kernel, even an argument. Returns whether anything changed.

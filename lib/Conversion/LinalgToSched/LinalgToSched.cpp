@@ -108,10 +108,14 @@ private:
       unsigned number = numKernels[function]++;
       return number == 0 ? name : name + "." + std::to_string(number);
     };
-    bool ownsResults = isWhollyOurs(block), changed = false;
+    auto stays = [&](Operation &op) {
+      return !takeProducts && belongsToProduct(&op);
+    };
+    bool ownsResults = isWhollyOurs(block) && llvm::none_of(block, stays);
+    bool changed = false;
     auto importer = std::make_unique<Importer>(&getContext(), strict);
     for (Operation &op : block.without_terminator()) {
-      while (failed(importer->visit(&op))) {
+      while (failed(stays(op) ? importer->skip(&op) : importer->visit(&op))) {
         changed |= importer->finish(&op, ownsResults, getKernelName);
         importer = std::make_unique<Importer>(&getContext(), strict);
       }

@@ -160,6 +160,39 @@ bool importer::isSupported(Operation *op) {
       });
 }
 
+/// Whether two reduced inputs each run along a parallel loop that the other
+/// does not. Their elements are then used many times, so arithmetic and not
+/// memory is the limit.
+static bool isProduct(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured)
+    return false;
+  llvm::SmallBitVector reduced(structured.getNumLoops());
+  for (auto [loop, type] : llvm::enumerate(structured.getIteratorTypesArray()))
+    reduced[loop] = type == utils::IteratorType::reduction;
+  SmallVector<llvm::SmallBitVector> earlier;
+  for (OpOperand *input : structured.getDpsInputOperands()) {
+    llvm::SmallBitVector loops =
+        ~getUnusedDimsBitVector(structured.getMatchingIndexingMap(input));
+    if (!loops.anyCommon(reduced))
+      continue;
+    loops.reset(reduced);
+    if (llvm::any_of(earlier, [&](const llvm::SmallBitVector &other) {
+          return loops.test(other) && other.test(loops);
+        }))
+      return true;
+    if (!llvm::is_contained(earlier, loops))
+      earlier.push_back(loops);
+  }
+  return false;
+}
+
+bool importer::belongsToProduct(Operation *op) {
+  if (isa<linalg::FillOp>(op))
+    return !op->use_empty() && llvm::all_of(op->getUsers(), isProduct);
+  return isProduct(op);
+}
+
 std::optional<ConditionalBroadcast>
 importer::matchConditionalBroadcast(scf::IfOp op) {
   if (op.getNumResults() != 1 || !isa<RankedTensorType>(op.getType(0)) ||

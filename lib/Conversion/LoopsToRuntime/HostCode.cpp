@@ -8,6 +8,7 @@
 
 #include "Program.h"
 
+#include "Conversion/Passes.h"
 #include "Transforms/Accesses.h"
 #include "sched/Program.h"
 
@@ -25,9 +26,6 @@ using namespace mlir;
 using namespace mlir::sched;
 
 namespace {
-
-/// Marks a buffer that is zero between calls.
-constexpr StringLiteral kZeroedAttrName = "sched.zeroed";
 
 /// More than an address space holds, yet far from overflowing a sum of sizes.
 constexpr double kMaxBufferBytes = 0x1p48;

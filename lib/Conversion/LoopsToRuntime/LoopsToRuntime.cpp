@@ -50,6 +50,13 @@ static LogicalResult convertToRuntime(ModuleOp module, const Target &target) {
   SymbolTable symbolTable(module);
   SetVector<Operation *> helpers;
   for (func::FuncOp func : functions) {
+    // A workspace is cleared once, when it is prepared.
+    func.walk([](gpu::MemsetOp clear) {
+      Operation *alloc = clear.getDst().getDefiningOp();
+      if (alloc && alloc->hasAttr(kZeroedAttrName) &&
+          matchPattern(clear.getValue(), m_Zero()))
+        clear.erase();
+    });
     if (failed(verifyMaterialized(func, target)))
       return failure();
     helpers.set_union(findUsedSymbols(func, symbolTable));

@@ -2,10 +2,12 @@
 
 #include "KernelEmitter.h"
 
+#include "Conversion/Passes.h"
 #include "Lanes.h"
 #include "StageEmitter.h"
 #include "Transforms/Accesses.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -101,6 +103,10 @@ static HostTensor viewInput(ImplicitLocOpBuilder &builder, Value tensor) {
           type.getShape(), type.getElementType(),
           builder.getAttr<StridedLayoutAttr>(ShapedType::kDynamic, anyStrides)),
       tensor, /*read_only=*/true);
+  // Bufferization sees the kernel's read here. If CSE merged it with an earlier
+  // kernel's, an op between the two could overwrite the tensor.
+  memref.getDefiningOp()->setAttr("sched.read",
+                                  DistinctAttr::create(builder.getUnitAttr()));
   auto metadata = memref::ExtractStridedMetadataOp::create(builder, memref);
 
   auto constant = [&](int64_t value) -> Value {
@@ -255,7 +261,9 @@ void VariantEmitter::addTemporaries(Value sizeCondition) {
           builder,
           MemRefType::get(std::max<int64_t>(algebra.getRange(groups).max, 1),
                           builder.getI32Type()));
-      alloc->setAttr("sched.zeroed", builder.getUnitAttr());
+      alloc->setAttr(kZeroedAttrName, builder.getUnitAttr());
+      gpu::MemsetOp::create(builder, /*asyncToken=*/Type(), ValueRange(), alloc,
+                            arith::ConstantIntOp::create(builder, 0, 32));
       host.temporaries.push_back(counters[node.owner] = alloc);
     }
     if (node.storage.scope != Scope::Global)
@@ -356,6 +364,8 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
   hasWork.requireNonNegative({grid[0] - 1, grid[1] - 1, grid[2] - 1}, algebra);
   createIfThen(builder, hasWork.emitAll(emitter), [&] {
     device->launch(grid, root.threads, [&](GridIndex position) {
+      builder.getBlock()->getParentOp()->setAttr(kKernelAttrName,
+                                                 kernel.getNameAttr());
       for (Loop loop : llvm::reverse(gridLoops)) {
         size_t dim = getDim(loop);
         IndexExpr size = launch.gridSizes[loop.axis];
@@ -467,12 +477,18 @@ LogicalResult sched::materialize(RewriterBase &rewriter, KernelOp kernel,
   if (failed(emitChoice(builder, variants)))
     return failure();
   for (Value temporary : host.temporaries)
-    memref::DeallocOp::create(builder, temporary);
+    for (Operation *op : {temporary.getDefiningOp(),
+                          &*memref::DeallocOp::create(builder, temporary)})
+      op->setAttr(bufferization::BufferizationDialect::kManualDeallocation,
+                  builder.getUnitAttr());
 
   SmallVector<Value> tensors;
-  for (auto [type, memref] : llvm::zip(kernel.getResultTypes(), allocations))
+  // Folding hides a later kernel's read from bufferization, so a result may be
+  // overwritten only by its one user.
+  for (auto [result, memref] : llvm::zip(kernel.getResults(), allocations))
     tensors.push_back(bufferization::ToTensorOp::create(
-        builder, type, memref, /*restrict=*/true, /*writable=*/true));
+        builder, result.getType(), memref, /*restrict=*/true,
+        /*writable=*/result.hasOneUse()));
   rewriter.replaceOp(kernel, tensors);
   for (KernelOp fallback : llvm::drop_begin(chain))
     rewriter.eraseOp(fallback);

@@ -83,7 +83,8 @@ static LogicalResult scheduleByDefault(RewriterBase &rewriter, KernelOp kernel,
 static LogicalResult schedule(func::FuncOp function, const Target &target) {
   PassManager pm = PassManager::on<func::FuncOp>(function.getContext());
   pm.addPass(createCSEPass());
-  pm.addPass(createConvertLinalgToSched({function->hasAttr("fuzz.strict")}));
+  pm.addPass(createConvertLinalgToSched(
+      {.strict = function->hasAttr("fuzz.strict"), .takeProducts = true}));
   if (failed(pm.run(function)))
     return failure();
 

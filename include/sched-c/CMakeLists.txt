@@ -1,0 +1,5 @@
+foreach(group Conversion TransformOps Transforms)
+  set(passes ${PROJECT_SOURCE_DIR}/include/${group}/Passes.td)
+  sched_tablegen(${passes} ${group}.h.inc -gen-pass-capi-header --prefix Sched${group})
+  sched_tablegen(${passes} ${group}.cpp.inc -gen-pass-capi-impl --prefix Sched${group})
+endforeach()
