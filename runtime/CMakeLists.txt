@@ -38,3 +38,5 @@ add_library(SchedLoader STATIC
 target_include_directories(SchedLoader PUBLIC loader)
 target_link_libraries(SchedLoader PUBLIC SchedRuntime)
 target_compile_options(SchedLoader PRIVATE -O2 -fvisibility=hidden)
+
+add_subdirectory(ascend)

@@ -47,7 +47,8 @@ Function::Function(Entry entry, const std::string &device, Object findFramework)
     : entry(entry), findFramework(std::move(findFramework)),
       copyingDevice(CopyingDevice::open(entry.function->target, device)),
       isOnHost(copyingDevice ||
-               entry.function->target == std::string_view("cpu")) {}
+               entry.function->target == std::string_view("cpu") ||
+               entry.function->target == std::string_view("ascend")) {}
 
 const Framework &Function::viewArguments(PyObject *inputs, PyObject *out,
                                          std::vector<View> &views) const {

@@ -175,7 +175,7 @@ std::unique_ptr<Device> Device::open(std::string_view target,
                                      const std::string &choice) {
   if (hasChoice(target) || !choice.empty())
     return choose(target, choice);
-  if (target == "cpu")
+  if (target == "cpu" || target == "ascend")
     return std::make_unique<CpuDevice>();
   if (target == "cuda")
     return std::make_unique<CudaDevice>();

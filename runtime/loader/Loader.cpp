@@ -30,7 +30,9 @@ Entry Entry::open(const std::filesystem::path &path,
   std::string names;
   for (const SchedFunction *function : functions) {
     if (name ? *name == function->name : functions.size() == 1)
-      return {library->api, function};
+      return {library->api, function,
+              reinterpret_cast<decltype(getEstimates)>(
+                  dlsym(handle, "sched_ascend_estimates"))};
     names += std::string(names.empty() ? "'" : ", '") + function->name + "'";
   }
   if (name)

@@ -4,6 +4,7 @@
 #define SCHED_RUNTIME_LOADER_H
 
 #include "sched/Abi.h"
+#include "sched/Ascend.h"
 
 #include <filesystem>
 #include <optional>
@@ -61,6 +62,8 @@ struct Entry {
 
   const SchedApi *api;
   const SchedFunction *function;
+  /// Null unless the library runs on the Ascend model.
+  decltype(&sched_ascend_estimates) getEstimates;
 };
 
 /// DLPack's name for the elements of `type`, taking signless ones as signed.

@@ -15,3 +15,5 @@ add_test_library(cuda CudaLibrary.c)
 add_test_library(driver MockDriver.c)
 set_target_properties(test-driver PROPERTIES
   OUTPUT_NAME libcuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY mock)
+
+add_subdirectory(Ascend)

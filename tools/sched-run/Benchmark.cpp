@@ -1,9 +1,11 @@
 //===- Benchmark.cpp - Timing a function ----------------------------------===//
 
 #include "Benchmark.h"
+#include "sched/AscendCost.h"
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 using namespace std::chrono_literals;
 
@@ -40,13 +42,36 @@ static std::vector<double> sample(const Device::Timer &timer,
   return times;
 }
 
+/// The model's time says nothing of the device's, so this reports the estimates
+/// of the call that gave the results.
+static std::string describeEstimates(const Entry &entry, size_t bytes) {
+  if (!entry.getEstimates)
+    fail("the library does not export sched_ascend_estimates");
+  SchedAscendEstimates estimates = entry.getEstimates();
+  double time = estimates.estimated_cycles / ascend::kCyclesPerMicrosecond;
+  std::ostringstream json;
+  json << "{\"median_us\": " << time
+       << ", \"gb_per_s\": " << (time > 0 ? bytes / time / 1e3 : 0)
+       << ", \"bytes\": " << bytes << ", \"estimated\": true"
+       << ", \"estimated_cycles\": " << std::llround(estimates.estimated_cycles)
+       << ", \"buffer_bytes\": " << estimates.buffer_bytes
+       << ", \"dma_calls\": " << estimates.dma_calls
+       << ", \"scalar_accesses\": " << estimates.scalar_accesses << "}";
+  return json.str();
+}
+
 std::string benchmark(Invocation &invocation, const std::vector<Array> &inputs,
                       const std::vector<Array> &results) {
   Device &device = invocation.getDevice();
   size_t inputBytes = countBytes(inputs);
+  size_t bytes = inputBytes + countBytes(results);
+  if (const Entry &entry = invocation.getEntry();
+      entry.function->target == std::string_view("ascend"))
+    return describeEstimates(entry, bytes);
+
   size_t copies = 1;
-  for (size_t bytes = kCacheMultiple * device.getBytesToEvict();
-       copies * inputBytes < bytes && copies < kMaxCopies; ++copies)
+  for (size_t toEvict = kCacheMultiple * device.getBytesToEvict();
+       copies * inputBytes < toEvict && copies < kMaxCopies; ++copies)
     invocation.addInputs(inputs);
 
   // A round calls the function once on each copy.
@@ -62,7 +87,7 @@ std::string benchmark(Invocation &invocation, const std::vector<Array> &inputs,
   std::vector<double> times =
       sample(makeTimer(rounds), kMeasuringTime, kMinSamples);
 
-  size_t calls = rounds * copies, bytes = inputBytes + countBytes(results);
+  size_t calls = rounds * copies;
   double median = times[times.size() / 2] / calls;
   std::ostringstream json;
   json << "{\"median_us\": " << median

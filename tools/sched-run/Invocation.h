@@ -32,6 +32,7 @@ public:
   /// Only calls the function, on the given copy of the inputs.
   void enqueue(size_t copy = 0) const;
 
+  const Entry &getEntry() const { return entry; }
   Device &getDevice() const { return device; }
 
 private:

@@ -1,0 +1,23 @@
+# Linked, before SchedRuntime, into libraries for the target `ascend`.
+add_library(SchedAscendModel STATIC
+  Arithmetic.cpp
+  Cast.cpp
+  DataCopyPad.cpp
+  Dma.cpp
+  Elementwise.cpp
+  GlobalMemory.cpp
+  Launch.cpp
+  Masks.cpp
+  Movement.cpp
+  NdDma.cpp
+  Pipes.cpp
+  Queues.cpp
+  Reduce.cpp
+  Scalars.cpp
+  UnifiedBuffer.cpp
+)
+target_include_directories(SchedAscendModel PUBLIC include)
+target_link_libraries(SchedAscendModel PUBLIC SchedRuntime)
+# The unified buffer is read as every type.
+target_compile_options(SchedAscendModel PRIVATE
+  -O2 -fno-strict-aliasing -fno-math-errno -fvisibility=hidden)
