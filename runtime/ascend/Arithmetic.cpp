@@ -3,6 +3,8 @@
 #include "Arithmetic.h"
 #include "Elements.h"
 
+#include <utility>
+
 namespace mlir::sched::ascend {
 
 template <typename T, typename Function>
@@ -34,7 +36,7 @@ static Kernel getIntegerKernel(Op op) {
     SCHED_CASE(Add, U(a) + U(b));
     SCHED_CASE(Sub, U(a) - U(b));
     SCHED_CASE(Mul, U(a) * U(b));
-    SCHED_CASE(Div, b == 0 ? 0 : b < 0 && b == T(-1) ? -U(a) : U(a / b));
+    SCHED_CASE(Div, b == 0 ? 0 : std::cmp_equal(b, -1) ? -U(a) : U(a / b));
     SCHED_CASE(Max, a > b ? a : b);
     SCHED_CASE(Min, a < b ? a : b);
     SCHED_CASE(And, a & b);

@@ -81,39 +81,34 @@ SCHED_UNARY(Not, kIntegers | kHalfOrFloat)
 SCHED_UNARY(Copy, kNumbers)
 #undef SCHED_UNARY
 
-// The algorithms from PRECISION_1ULP_FTZ_FALSE on keep subnormals.
-#define SCHED_FLUSHING_CONFIG(call, ...)                                       \
-  SCHED_CONFIG(call, INTRINSIC, PRECISION_1ULP_FTZ_TRUE,                       \
-               PRECISION_1ULP_FTZ_FALSE, __VA_ARGS__)
 #define SCHED_FLUSH_RULE(call)                                                 \
   (config.algo < call##Algo::PRECISION_1ULP_FTZ_FALSE ? FlushSubnormals : 0u)
-#define SCHED_FLUSHING_TYPES(call, types)                                      \
-  (config.algo > call##Algo::PRECISION_1ULP_FTZ_FALSE ? F32 : (types))
-#define SCHED_FLUSHING(call, ...)                                              \
-  SCHED_FLUSHING_CONFIG(call, __VA_ARGS__)                                     \
+#define SCHED_FLUSHING(call)                                                   \
+  SCHED_CONFIG(call, INTRINSIC, PRECISION_1ULP_FTZ_TRUE,                       \
+               PRECISION_1ULP_FTZ_FALSE)                                       \
   template <typename T, const call##Config &config = kDefault##call##Config>   \
   void call(const LocalTensor<T> &dst, const LocalTensor<T> &a,                \
             const int32_t &count) {                                            \
-    SCHED_MAP(call, call, SCHED_FLUSHING_TYPES(call, kHalfOrFloat),            \
-              SCHED_TENSOR(a), SCHED_TENSOR(a), SCHED_FLUSH_RULE(call));       \
+    SCHED_MAP(call, call, kHalfOrFloat, SCHED_TENSOR(a), SCHED_TENSOR(a),      \
+              SCHED_FLUSH_RULE(call));                                         \
   }
-SCHED_FLUSHING(Exp, )
-SCHED_FLUSHING(Ln, )
-SCHED_FLUSHING(Reciprocal, )
-SCHED_FLUSHING(Rsqrt, PRECISION_0ULP_FTZ_FALSE)
-SCHED_FLUSHING(Sqrt, PRECISION_0ULP_FTZ_FALSE)
+SCHED_FLUSHING(Exp)
+SCHED_FLUSHING(Ln)
+SCHED_FLUSHING(Reciprocal)
+SCHED_FLUSHING(Rsqrt)
+SCHED_FLUSHING(Sqrt)
+#undef SCHED_FLUSHING
 
-SCHED_FLUSHING_CONFIG(Div, PRECISION_0ULP_FTZ_FALSE)
+SCHED_CONFIG(Div, INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE,
+             PRECISION_0ULP_FTZ_FALSE)
 template <typename T, const DivConfig &config = kDefaultDivConfig>
 void Div(const LocalTensor<T> &dst, const LocalTensor<T> &a,
          const LocalTensor<T> &b, const int32_t &count) {
-  SCHED_MAP(Div, Div, SCHED_FLUSHING_TYPES(Div, kNumbers & ~(kBytes | BF16)),
+  constexpr bool isExact = config.algo == DivAlgo::PRECISION_0ULP_FTZ_FALSE;
+  SCHED_MAP(Div, Div, isExact ? F32 : kNumbers & ~(kBytes | BF16),
             SCHED_TENSOR(a), SCHED_TENSOR(b), SCHED_FLUSH_RULE(Div));
 }
-#undef SCHED_FLUSHING
-#undef SCHED_FLUSHING_TYPES
 #undef SCHED_FLUSH_RULE
-#undef SCHED_FLUSHING_CONFIG
 
 /// The mode is a value, so the pair of types is checked with it, when it runs.
 template <typename T, typename U>

@@ -30,7 +30,7 @@ static void runTiles(const Test &test) {
   }
 }
 
-int main() {
+void runCosts() {
   // The 6x10 tile of a 10x23 matrix of floats, on 64 cores.
   constexpr Dma aligned = {4, 64, 2, {{6, 23, 1}, {10, 1, 8}}};
   constexpr Dma packed = {4, 64, 2, {{6, 23, 1}, {10, 1, 6}}};

@@ -55,7 +55,7 @@ static void loadVendorVector(const Test &test) {
 namespace {
 /// A tile of a transpose that reverses three axes. `sizes` and the gather's
 /// strides are in the result's order.
-struct Tile {
+struct Transposition {
   int from, to;
   DataCopyExtParams load, store;
   int sizes[3], fromStrides[3], toStrides[3];
@@ -65,7 +65,7 @@ struct Tile {
 } // namespace
 
 template <typename T, PaddingMode mode>
-static void transposeTile(const Test &test, const Tile &tile,
+static void transposeTile(const Test &test, const Transposition &tile,
                           bool fillsPadding = true) {
   constexpr int size = sizeof(T);
   LocalTensor<T> in = fillsPadding ? makeMarked<T>() : makeLocal<T>();
@@ -157,13 +157,13 @@ static void runFirstExample() {
                                       {1, 0, 16},
                                       {8, 0, 1}});
   });
-  static const Tile tail = {
+  static const Transposition tail = {
       632,       824,       {4, 12, 80, 0, 0}, {3, 16, 0, 24, 0},
       {3, 1, 4}, {1, 0, 3}, {4, 0, 1}};
   kRunFirst("1, tail, Compact",
             [](const Test &t) { transposeTile<float, kCompact>(t, tail); });
   kRunFirst("1, tail, Compact with the full tile's stride", [](const Test &t) {
-    Tile wrong = tail;
+    Transposition wrong = tail;
     wrong.fromStrides[2] = 10;
     transposeTile<float, kCompact>(t, wrong, /*fillsPadding=*/false);
   });
@@ -238,7 +238,7 @@ static void runPadding() {
   });
 }
 
-int main() {
+void runExamples() {
   kRunBytes("vendor, Compact", loadVendorVector<kCompact>);
   kRunBytes("vendor, Normal", loadVendorVector<kNormal>);
   runFirstExample();

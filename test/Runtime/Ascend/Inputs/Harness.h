@@ -93,4 +93,8 @@ inline void runTest(Test test, void *input, void *result) {
                                              : "bad call");
 }
 
+void runCosts();
+void runExamples();
+void runRules();
+
 #endif // SCHED_TEST_ASCEND_HARNESS_H

@@ -516,7 +516,7 @@ static void testLaunches() {
       2, 2);
 }
 
-int main() {
+void runRules() {
   testBounds();
   testAlignment();
   testRangesAndTypes();
