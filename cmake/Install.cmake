@@ -21,6 +21,7 @@ install(TARGETS ${sched_tools} EXPORT SchedTools
   LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(FILES ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libSchedBuiltins.a
   DESTINATION lib)
+install(DIRECTORY runtime/ascend/include/ DESTINATION lib/sched/ascend)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME Development)
 install(TARGETS ${sched_libraries} EXPORT SchedLibraries
@@ -53,7 +54,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libc6-dev, libgomp1, libllvm22, libmlir-22 (>= 1:${LLVM_PACKAGE_VERSION}~), libstdc++6, lld-22")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libdlpack-dev, python3-numpy")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, libdlpack-dev, python3-numpy")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libmlir-22-dev, llvm-22-dev, mlir-22-tools")
   include(CPack)
 endif()

@@ -2,6 +2,7 @@
 
 #include "Target/Library.h"
 
+#include "Target/AscendC.h"
 #include "Target/TargetMachine.h"
 #include "Toolchain.h"
 
@@ -158,6 +159,48 @@ struct ScratchFile {
 };
 } // namespace
 
+static LogicalResult checkCreated(ArrayRef<std::error_code> errors,
+                                  Location loc) {
+  for (std::error_code error : errors)
+    if (error)
+      return emitError(loc)
+             << "cannot write a temporary file: " << error.message();
+  return success();
+}
+
+/// Runs `command`, and reports what it wrote to `log` if it fails to `action`.
+static LogicalResult runTool(ArrayRef<StringRef> command,
+                             const ScratchFile &log, StringRef action,
+                             Location loc) {
+  std::string message;
+  if (llvm::sys::ExecuteAndWait(command.front(), command, /*Env=*/std::nullopt,
+                                {std::nullopt, std::nullopt, log.path.str()},
+                                /*SecondsToWait=*/0, /*MemoryLimit=*/0,
+                                &message) == 0)
+    return success();
+  auto output = llvm::MemoryBuffer::getFile(log.path);
+  return emitError(loc) << "cannot " << action << ": " << message
+                        << (output ? (*output)->getBuffer().trim().str() : "");
+}
+
+/// Compiles the Ascend C of `module` against the model, into `object`.
+static LogicalResult compileForModel(ModuleOp module,
+                                     StringRef runtimeDirectory,
+                                     ScratchFile &object, Location loc) {
+  ScratchFile source;
+  ScratchFile log;
+  if (failed(checkCreated(
+          {source.create(emitAscendC(module)), object.create(), log.create()},
+          loc)))
+    return failure();
+  // The model does the work, so optimizing would only cost time.
+  return runTool({kCxxCompiler, "-std=c++17", "-O0", "-fPIC", "-fno-exceptions",
+                  "-fvisibility=hidden", "-I",
+                  (runtimeDirectory + "/sched/ascend").str(), "-c", "-x", "c++",
+                  source.path, "-o", object.path},
+                 log, "compile the Ascend C", loc);
+}
+
 FailureOr<std::string> sched::emitLibrary(ModuleOp module, const Target &target,
                                           StringRef runtimeDirectory) {
   Location loc = UnknownLoc::get(module.getContext());
@@ -173,42 +216,40 @@ FailureOr<std::string> sched::emitLibrary(ModuleOp module, const Target &target,
   ScratchFile object;
   ScratchFile library;
   ScratchFile log;
-  for (std::error_code error :
-       {object.create(*code), library.create(), log.create()})
-    if (error)
-      return emitError(loc)
-             << "cannot write a temporary file: " << error.message();
+  if (failed(checkCreated(
+          {object.create(*code), library.create(), log.create()}, loc)))
+    return failure();
 
-  SmallVector<StringRef> arguments = {kLinker,
-                                      "-shared",
-                                      "--threads=1",
-                                      "--no-undefined",
-                                      "--gc-sections",
-                                      "--eh-frame-hdr",
-                                      "--exclude-libs=ALL",
-                                      "--as-needed",
-                                      "-z",
-                                      "now",
-                                      "-o",
-                                      library.path,
-                                      object.path,
-                                      "-L",
-                                      runtimeDirectory,
-                                      "-lSchedRuntime",
-                                      "-lSchedBuiltins"};
+  SmallVector<StringRef> arguments = {
+      kLinker,
+      "-shared",
+      "--threads=1",
+      "--no-undefined",
+      "--gc-sections",
+      "--eh-frame-hdr",
+      "--exclude-libs=libSchedRuntime.a,libSchedBuiltins.a",
+      "--as-needed",
+      "-z",
+      "now",
+      "-o",
+      library.path,
+      object.path,
+      "-L",
+      runtimeDirectory,
+      "-lSchedRuntime",
+      "-lSchedBuiltins"};
+  ScratchFile kernels;
+  if (target.isAscend()) {
+    if (failed(compileForModel(module, runtimeDirectory, kernels, loc)))
+      return failure();
+    arguments.append({kernels.path, "-lSchedAscendModel", "-l:libstdc++.so.6",
+                      "-l:libgcc_s.so.1"});
+  }
   for (StringRef directory : llvm::split(kSystemLibraryPath, ';'))
     arguments.append({"-L", directory});
   arguments.append({"-l:libm.so.6", "-lc"});
-  std::string message;
-  if (llvm::sys::ExecuteAndWait(kLinker, arguments, /*Env=*/std::nullopt,
-                                {std::nullopt, std::nullopt, log.path.str()},
-                                /*SecondsToWait=*/0, /*MemoryLimit=*/0,
-                                &message) != 0) {
-    auto output = llvm::MemoryBuffer::getFile(log.path);
-    return emitError(loc) << "cannot link the library: " << message
-                          << (output ? (*output)->getBuffer().trim().str()
-                                     : "");
-  }
+  if (failed(runTool(arguments, log, "link the library", loc)))
+    return failure();
   auto linked = llvm::MemoryBuffer::getFile(library.path);
   if (!linked)
     return emitError(loc) << "cannot read the linked library: "

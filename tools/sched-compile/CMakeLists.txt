@@ -1,3 +1,3 @@
 add_sched_tool(sched-compile Output.cpp Tune.cpp sched-compile.cpp
   LINK SchedPipelines)
-add_dependencies(sched-compile SchedRuntime)
+add_dependencies(sched-compile SchedAscendModel SchedRuntime)

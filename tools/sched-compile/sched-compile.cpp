@@ -5,6 +5,7 @@
 
 #include "Pipelines/Pipelines.h"
 #include "Pipelines/Registration.h"
+#include "Target/AscendC.h"
 #include "Target/Library.h"
 #include "Target/TargetMachine.h"
 #include "Transforms/LoopView.h"
@@ -33,6 +34,7 @@ enum class Emit : uint8_t {
   Assembly,
   PTX,
   Reference,
+  AscendC,
   Schedule,
   Loops,
   Candidates
@@ -47,7 +49,8 @@ struct Options {
       cl::desc("The output; a library or object gets a header beside it")};
   cl::opt<std::string> target{
       "target", cl::value_desc("target"), cl::init("cpu"), cl::cat(category),
-      cl::desc("cpu (default) or cuda, with overrides: cuda:chip=sm_80")};
+      cl::desc(
+          "cpu (default), cuda or ascend, with overrides: cuda:chip=sm_80")};
   cl::opt<Emit> emit{
       "emit", cl::desc("What to write"), cl::init(Emit::Library),
       cl::cat(category),
@@ -59,6 +62,7 @@ struct Options {
           clEnumValN(Emit::PTX, "ptx", "The GPU's assembly"),
           clEnumValN(Emit::Reference, "reference",
                      "A library of plain loops, for sched-run --check"),
+          clEnumValN(Emit::AscendC, "ascendc", "The kernels of ascend"),
           clEnumValN(Emit::Schedule, "schedule",
                      "The default schedule, as a script"),
           clEnumValN(Emit::Loops, "loops", "The schedule, as pseudo-code"),
@@ -161,6 +165,8 @@ FailureOr<std::string> Compiler::emit(ModuleOp module, const Target &device,
     return emitPTX(module, device);
   case Emit::Schedule:
     return report.script;
+  case Emit::AscendC:
+    return emitAscendC(module);
   case Emit::Loops:
     return getLoopView(module);
   case Emit::Candidates:
@@ -320,6 +326,8 @@ static LogicalResult compile(const Options &options, const char *argv0) {
     return failure();
   if (options.emit == Emit::PTX && !target->isGPU())
     return fail("--emit=ptx needs --target=cuda");
+  if (options.emit == Emit::AscendC && !target->isAscend())
+    return fail("--emit=ascendc needs --target=ascend");
 
   std::string message;
   std::unique_ptr<llvm::MemoryBuffer> input =

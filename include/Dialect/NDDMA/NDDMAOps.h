@@ -24,6 +24,8 @@ namespace mlir::nddma {
 
 /// The element type of a local tensor.
 Type getElementType(Value local);
+/// The size of an element of a local tensor.
+int64_t getElementBytes(Value local);
 /// The tensor that `local` is a view of, or itself.
 Value getViewed(Value local);
 

@@ -352,6 +352,9 @@ struct ExpandMathPass : sched::impl::ExpandMathBase<ExpandMathPass> {
     FailureOr<Target> parsed = Target::parse(target, getOperation()->getLoc());
     if (failed(parsed))
       return signalPassFailure();
+    // Its kernels compute by vector calls, and its host only counts.
+    if (parsed->isAscend())
+      return markAllAnalysesPreserved();
     Policy policy = getPolicy(*parsed);
     policy.hasLibm &= useLibm;
     // Upstream's buffer deallocation refuses a function that calls intrinsics.

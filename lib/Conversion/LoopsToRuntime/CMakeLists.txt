@@ -1,4 +1,5 @@
 add_sched_library(SchedLoopsToRuntime
+  AscendLaunch.cpp
   Constants.cpp
   CPULaunch.cpp
   GPULaunch.cpp

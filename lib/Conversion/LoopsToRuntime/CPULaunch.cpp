@@ -7,6 +7,35 @@
 using namespace mlir;
 using namespace mlir::sched;
 
+/// Returns a `SchedTaskFn` that calls `kernel`, and the record of `captures`
+/// that is its context. A kernel may take its range of tasks after those.
+std::pair<Value, Value> Outliner::makeTask(LLVM::LLVMFuncOp kernel,
+                                           ValueRange captures) {
+  auto recordType = LLVM::LLVMStructType::getLiteral(
+      b.getContext(), llvm::to_vector(captures.getTypes()));
+  Value record = LLVM::PoisonOp::create(b, recordType);
+  for (auto [field, value] : llvm::enumerate(captures))
+    record = LLVM::InsertValueOp::create(b, record, value, int64_t(field));
+  Value context = b.allocate(recordType);
+  LLVM::StoreOp::create(b, record, context);
+
+  OpBuilder::InsertPoint host = b.saveInsertionPoint();
+  LLVM::LLVMFuncOp task = b.beginFunction(
+      module.getBody(), kernel.getName() + ".task", /*result=*/nullptr,
+      {b.ptr, b.i64, b.i64}, LLVM::Linkage::Internal);
+  record = LLVM::LoadOp::create(b, recordType, task.getArgument(0));
+  SmallVector<Value> arguments;
+  for (int64_t field : llvm::seq<int64_t>(captures.size()))
+    arguments.push_back(LLVM::ExtractValueOp::create(b, record, field));
+  if (arguments.size() < kernel.getNumArguments())
+    llvm::append_range(arguments, task.getArguments().drop_front());
+  LLVM::CallOp::create(b, kernel, arguments);
+  LLVM::ReturnOp::create(b, ValueRange());
+
+  b.restoreInsertionPoint(host);
+  return {LLVM::AddressOfOp::create(b, task), context};
+}
+
 LogicalResult Outliner::outlineCPU(Operation *launch) {
   auto parallel = dyn_cast<scf::ParallelOp>(launch);
   if (launch->getNumResults() != 0)
@@ -46,29 +75,8 @@ LogicalResult Outliner::outlineCPU(Operation *launch) {
     return success();
   }
 
-  // The runtime passes the captures to each thread as one record.
-  auto recordType = LLVM::LLVMStructType::getLiteral(
-      b.getContext(), llvm::to_vector(ValueRange(captures).getTypes()));
-  Value record = LLVM::PoisonOp::create(b, recordType);
-  for (auto [field, value] : llvm::enumerate(captures))
-    record = LLVM::InsertValueOp::create(b, record, value, int64_t(field));
-  Value context = b.allocate(recordType);
-  LLVM::StoreOp::create(b, record, context);
-
-  LLVM::LLVMFuncOp task = b.beginFunction(
-      module.getBody(), kernel.func.getName() + ".task", /*result=*/nullptr,
-      {b.ptr, b.i64, b.i64}, LLVM::Linkage::Internal);
-  record = LLVM::LoadOp::create(b, recordType, task.getArgument(0));
-  SmallVector<Value> arguments;
-  for (int64_t field : llvm::seq<int64_t>(captures.size()))
-    arguments.push_back(LLVM::ExtractValueOp::create(b, record, field));
-  llvm::append_range(arguments, task.getArguments().drop_front());
-  LLVM::CallOp::create(b, kernel.func, arguments);
-  LLVM::ReturnOp::create(b, ValueRange());
-
-  b.setInsertionPoint(launch);
+  auto [task, context] = makeTask(kernel.func, captures);
   b.callRuntime("sched_rt_parallel_for", /*result=*/nullptr,
-                {LLVM::AddressOfOp::create(b, task), context,
-                 b.toI64(parallel.getUpperBound()[0])});
+                {task, context, b.toI64(parallel.getUpperBound()[0])});
   return success();
 }

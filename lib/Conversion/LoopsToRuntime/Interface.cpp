@@ -32,9 +32,9 @@ public:
   InterfaceBuilder(ModuleOp module, const Target &target)
       : module(module), b(module.getLoc()) {
     b.setInsertionPointToEnd(module.getBody());
-    launcher = declare(target.isGPU() ? "sched_rt_cuda" : "sched_rt_cpu");
+    launcher = declare("sched_rt_" + target.getName());
     targetName = defineString("sched.target", target.getName());
-    if (!target.isGPU())
+    if (target.isCPU())
       features = defineString("sched.features", getEnabledFeatures(target));
   }
 

@@ -2,6 +2,8 @@
 
 #include "Outliner.h"
 
+#include "Dialect/NDDMA/NDDMAOps.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -139,11 +141,14 @@ LogicalResult sched::outlineLaunches(Program &program, const Target &target,
   Outliner outliner(program, target, converter);
   for (Operation *launch : launches) {
     auto gpuLaunch = dyn_cast<gpu::LaunchOp>(launch);
-    if (target.isGPU() != bool(gpuLaunch))
+    auto ascendLaunch = dyn_cast<nddma::LaunchOp>(launch);
+    if (target.isGPU() != bool(gpuLaunch) ||
+        target.isAscend() != bool(ascendLaunch))
       return launch->emitError()
              << "'" << launch->getName() << "' is a launch for another target";
-    if (failed(gpuLaunch ? outliner.outlineGPU(gpuLaunch)
-                         : outliner.outlineCPU(launch)))
+    if (failed(ascendLaunch ? outliner.outlineAscend(ascendLaunch)
+               : gpuLaunch  ? outliner.outlineGPU(gpuLaunch)
+                            : outliner.outlineCPU(launch)))
       return failure();
     launch->erase();
   }

@@ -5,6 +5,8 @@
 
 #include "Program.h"
 
+#include "Target/AscendC.h"
+
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -27,6 +29,7 @@ public:
 
   LogicalResult outlineGPU(gpu::LaunchOp launch);
   LogicalResult outlineCPU(Operation *launch);
+  LogicalResult outlineAscend(nddma::LaunchOp launch);
 
 private:
   // Outliner.cpp
@@ -35,6 +38,10 @@ private:
   Value addArgument(Outlined &kernel, Type type);
   void finishKernel(Outlined &kernel);
   SmallVector<Value> getHostValues(const Outlined &kernel);
+
+  // CPULaunch.cpp
+  std::pair<Value, Value> makeTask(LLVM::LLVMFuncOp kernel,
+                                   ValueRange captures);
 
   // GPULaunch.cpp
   FailureOr<Kernel> getGeometry(gpu::LaunchOp launch);

@@ -2,6 +2,7 @@
 
 #include "Program.h"
 
+#include "Dialect/NDDMA/NDDMAOps.h"
 #include "sched/Program.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -16,7 +17,8 @@ using namespace mlir;
 using namespace mlir::sched;
 
 bool sched::isLaunch(Operation *op) {
-  return isa<gpu::LaunchOp, scf::ParallelOp, scf::ExecuteRegionOp>(op);
+  return isa<gpu::LaunchOp, nddma::LaunchOp, scf::ParallelOp,
+             scf::ExecuteRegionOp>(op);
 }
 
 static bool isSupportedElement(Type type) {
@@ -117,9 +119,10 @@ static void findUnsupported(Block &block, const Target &target,
       if (!nested->isRegistered() || touchesTensors(nested))
         unsupported.push_back(nested);
     });
-    // A GPU's host cannot reach the data.
-    bool isGPULaunch = isa<gpu::LaunchOp>(op);
-    if (target.isGPU() ? !isGPULaunch && !isMemoryEffectFree(&op) : isGPULaunch)
+    // A device's host cannot reach the data.
+    bool isDeviceLaunch = isa<gpu::LaunchOp, nddma::LaunchOp>(op);
+    if (target.isCPU() ? isDeviceLaunch
+                       : !isDeviceLaunch && !isMemoryEffectFree(&op))
       unsupported.push_back(&op);
   }
 }

@@ -32,6 +32,10 @@ Type nddma::getElementType(Value local) {
   return cast<LocalType>(local.getType()).getElementType();
 }
 
+int64_t nddma::getElementBytes(Value local) {
+  return getElementType(local).getIntOrFloatBitWidth() / 8;
+}
+
 Value nddma::getViewed(Value local) {
   while (auto view = local.getDefiningOp<ViewOp>())
     local = view.getSource();
@@ -43,14 +47,14 @@ int64_t LaunchOp::getScratchBytes() {
   walk([&](BufferOp buffer) {
     end = std::max(end, buffer.getOffset() + buffer.getBytes());
   });
-  return static_cast<int64_t>(end);
+  return static_cast<int64_t>(llvm::alignTo(end, kBlockBytes));
 }
 
 int64_t LaunchOp::getBufferBytes() {
   uint64_t bytes = getOps<TableOp>().empty() ? 0 : kTableWorkBytes;
   for (TableOp table : getOps<TableOp>())
-    bytes += table.getBytes();
+    bytes += llvm::alignTo(table.getBytes(), kBlockBytes);
   for (QueueOp queue : getOps<QueueOp>())
-    bytes += queue.getBytes() * queue.getBuffers();
+    bytes += llvm::alignTo(queue.getBytes(), kBlockBytes) * queue.getBuffers();
   return static_cast<int64_t>(bytes) + getScratchBytes();
 }
