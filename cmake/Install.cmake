@@ -21,7 +21,6 @@ install(TARGETS ${sched_tools} EXPORT SchedTools
   LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(FILES ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libSchedBuiltins.a
   DESTINATION lib)
-install(DIRECTORY runtime/ascend/include/ DESTINATION lib/sched/ascend)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME Development)
 install(TARGETS ${sched_libraries} EXPORT SchedLibraries

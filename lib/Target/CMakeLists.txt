@@ -12,14 +12,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${abi_header})
 file(READ ${abi_header} SCHED_ABI_HEADER)
 configure_file(Toolchain.h.in Toolchain.h @ONLY)
 
-# Ascend C is compiled against the model's headers, which lie beside it too.
-set(model_include ${PROJECT_SOURCE_DIR}/runtime/ascend/include)
-file(GLOB_RECURSE model_headers RELATIVE ${model_include} CONFIGURE_DEPENDS ${model_include}/*.h)
-foreach(header IN LISTS model_headers)
-  configure_file(${model_include}/${header}
-    ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/sched/ascend/${header} COPYONLY)
-endforeach()
-
 add_subdirectory(AscendC)
 
 add_sched_library(SchedTarget

@@ -196,7 +196,7 @@ static LogicalResult compileForModel(ModuleOp module,
   // The model does the work, so optimizing would only cost time.
   return runTool({kCxxCompiler, "-std=c++17", "-O0", "-fPIC", "-fno-exceptions",
                   "-fvisibility=hidden", "-I",
-                  (runtimeDirectory + "/sched/ascend").str(), "-c", "-x", "c++",
+                  (runtimeDirectory + "/ascend").str(), "-c", "-x", "c++",
                   source.path, "-o", object.path},
                  log, "compile the Ascend C", loc);
 }

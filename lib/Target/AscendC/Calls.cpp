@@ -52,6 +52,10 @@ std::string KernelPrinter::declareShape(StringRef stem, ValueRange sizes) {
 //===----------------------------------------------------------------------===//
 
 void KernelPrinter::print(GlobalOp op) {
+  Value &first = globals[{op.getMemref(), op.getType()}];
+  if (first)
+    return define(op, get(first));
+  first = op;
   std::string address = text(op.getMemref());
   code.line(getTypeName(op.getType()) + " " + name(op, address + "Gm") + ";");
   code.line(text(op) + ".SetGlobalBuffer((__gm__ " +
@@ -188,12 +192,13 @@ static std::optional<Configuration> getConfiguration(ComputeOp op) {
     return std::nullopt;
   switch (op.getFunction()) {
   case Function::Div:
-  case Function::Sqrt:
-  case Function::Rsqrt:
     return Configuration{name, element.isF32() ? "PRECISION_0ULP_FTZ_FALSE"
                                                : "PRECISION_1ULP_FTZ_FALSE"};
   case Function::Exp:
   case Function::Ln:
+  // The roots' own exact algorithm is wrong for the largest floats.
+  case Function::Sqrt:
+  case Function::Rsqrt:
     return Configuration{name, "PRECISION_1ULP_FTZ_FALSE"};
   case Function::Tanh:
     return Configuration{name, "SUBSECTION_COMPENSATION", true};
@@ -353,10 +358,9 @@ LogicalResult KernelPrinter::printCall(Operation *op) {
       })
       .Case([&](EnqueueOp op) { give(op, "EnQue"); })
       .Case([&](FreeOp op) { give(op, "FreeTensor"); })
-      .Case<GlobalOp, BufferOp, ViewOp, LoadOp, StoreOp, LoadNDOp,
-            LoadScalarsOp, FillOp, ComputeOp, CastOp, CompareOp, SelectOp,
-            ReduceOp, BroadcastOp, FirstOp, RampOp, TransposeOp, GatherOp>(
-          [&](auto op) { print(op); })
+      .Case<BufferOp, ViewOp, LoadOp, StoreOp, LoadNDOp, LoadScalarsOp, FillOp,
+            ComputeOp, CastOp, CompareOp, SelectOp, ReduceOp, BroadcastOp,
+            FirstOp, RampOp, TransposeOp, GatherOp>([&](auto op) { print(op); })
       .Default([&](Operation *) {
         result = op->emitError()
                  << "cannot compile '" << op->getName() << "' for ascend";

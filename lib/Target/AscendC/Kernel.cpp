@@ -199,8 +199,8 @@ LogicalResult KernelPrinter::printIf(scf::IfOp branch) {
 
 LogicalResult KernelPrinter::printBlock(Block &block) {
   for (Operation &op : block) {
-    if (isa<arith::ConstantOp, nddma::QueueOp, nddma::TableOp, scf::YieldOp>(
-            op) ||
+    if (isa<arith::ConstantOp, nddma::GlobalOp, nddma::QueueOp, nddma::TableOp,
+            scf::YieldOp>(op) ||
         (isExpression(&op) && llvm::none_of(op.getResults(), [&](Value result) {
            return uses.contains(result);
          })))
@@ -252,6 +252,12 @@ void KernelPrinter::printSetup() {
           .wasInterrupted())
     code.line("NdDmaDci();");
   launch.walk([&](nddma::ComputeOp op) { printConfiguration(op); });
+
+  code.paragraph();
+  launch.walk([&](nddma::GlobalOp op) {
+    if (uses.contains(op))
+      print(op);
+  });
 
   code.paragraph();
   code.line("TPipe pipe;");

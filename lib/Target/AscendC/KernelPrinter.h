@@ -77,6 +77,8 @@ private:
   DenseMap<Value, Expr> values;
   /// Counts only the uses that are printed.
   llvm::MapVector<Value, unsigned> uses;
+  /// The first `nddma.global` of each memref and type, which all others share.
+  DenseMap<std::pair<Value, Type>, Value> globals;
   llvm::StringSet<> configurations;
   size_t loopDepth = 0;
 };

@@ -23,13 +23,13 @@
 // CHECK-NEXT:   SetSaturationFlag<SaturationMode::FLOAT>(false);
 // CHECK-NEXT:   SetSaturationFlag<SaturationMode::CAST>(false);
 // CHECK-EMPTY:
-// CHECK-NEXT:   TPipe pipe;
+// CHECK-NEXT:   GlobalTensor<float> xGm;
+// CHECK-NEXT:   xGm.SetGlobalBuffer((__gm__ float *)x);
+// CHECK:        TPipe pipe;
 // CHECK-NEXT:   TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> copyQueue;
 // CHECK-NEXT:   pipe.InitBuffer(copyQueue, 2, 256);
 // CHECK-EMPTY:
-// CHECK-NEXT:   GlobalTensor<float> xGm;
-// CHECK-NEXT:   xGm.SetGlobalBuffer((__gm__ float *)x);
-// CHECK:        for (int64_t i = GetBlockIdx() * 64; i < n; i += 192) {
+// CHECK-NEXT:   for (int64_t i = GetBlockIdx() * 64; i < n; i += 192) {
 // CHECK-NEXT:     const int64_t bytes = minOf(n - i, 64) * 4;
 // CHECK-NEXT:     LocalTensor<float> loading = copyQueue.AllocTensor<float>();
 // CHECK-NEXT:     DataCopyPad(loading, xGm[i], DataCopyExtParams{1, uint32_t(bytes), 0, 0, 0},
