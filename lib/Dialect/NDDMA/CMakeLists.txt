@@ -1,5 +1,8 @@
 add_sched_library(SchedNDDMADialect
   Calls.cpp
+  Checker.cpp
   NDDMADialect.cpp
   NDDMAVerifiers.cpp
+  TransferVerifiers.cpp
+  VectorVerifiers.cpp
 )
