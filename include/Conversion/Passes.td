@@ -132,7 +132,8 @@ def ConvertLoopsToRuntime : Pass<"convert-loops-to-runtime", "ModuleOp"> {
   ];
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "gpu::GPUDialect",
-    "LLVM::LLVMDialect", "NVVM::NVVMDialect", "scf::SCFDialect"
+    "LLVM::LLVMDialect", "memref::MemRefDialect", "NVVM::NVVMDialect",
+    "scf::SCFDialect"
   ];
 }
 
@@ -151,6 +152,50 @@ def ConvertLoopsToLLVM : Pass<"convert-loops-to-llvm", "ModuleOp"> {
     "func::FuncDialect", "LLVM::LLVMDialect", "NVVM::NVVMDialect",
     "ub::UBDialect", "vector::VectorDialect"
   ];
+}
+
+//===----------------------------------------------------------------------===//
+// Kernels for Vulkan and OpenCL
+//===----------------------------------------------------------------------===//
+
+def LegalizeKernels : Pass<"sched-legalize-kernels", "ModuleOp"> {
+  let summary = "Reduce each gpu.func to what both Vulkan and OpenCL have";
+  let description = [{
+    Afterwards a kernel computes on scalars of `i1`, `i32`, `f32` and, where the
+    target has them, `i64` and `f64`. Narrower integers and half floats are the
+    low bits of an `i32`, and wider integers are several.
+
+    Each buffer is seen through one view for each width of access. A view's
+    elements are scalars, or vectors of at most 4 words and 16 bytes, so an
+    aligned `vector<8xf16>` is one load of `vector<4xi32>`.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"vulkan"}], "The target">
+  ];
+  let dependentDialects = [
+    "arith::ArithDialect", "math::MathDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def ConvertKernelsToSPIRV : Pass<"convert-kernels-to-spirv", "ModuleOp"> {
+  let summary = "Convert legalized kernels to SPIR-V for Vulkan or OpenCL";
+  let description = [{
+    Replaces the kernels of each `gpu.module` by one `spirv.module`, which
+    declares only the capabilities that they use.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"vulkan"}], "The target">
+  ];
+  let dependentDialects = ["spirv::SPIRVDialect"];
+}
+
+def ConvertKernelsToOpenCL : Pass<"convert-kernels-to-opencl", "ModuleOp"> {
+  let summary = "Convert legalized kernels to EmitC that prints as OpenCL C";
+  let options = [
+    Option<"target", "target", "std::string", [{"opencl"}], "The target">
+  ];
+  let dependentDialects = ["emitc::EmitCDialect"];
 }
 
 #endif // SCHED_CONVERSION_PASSES_TD

@@ -27,9 +27,15 @@ constexpr StringLiteral kSourceNameAttrName = "sched.source_name";
 constexpr StringLiteral kSourceTypeAttrName = "sched.source_type";
 
 /// The kernels of `f` are in `gpu.module @f.device`. The host declares a global
-/// `@f.device.code`, which is given their PTX when it is emitted.
+/// `@f.device.code`, which is given their code when it is emitted. For SPIR-V,
+/// the address of `@f.device.bytes` then becomes the size of that code.
 constexpr StringLiteral kDeviceModuleSuffix = ".device";
 constexpr StringLiteral kDeviceCodeSuffix = ".code";
+constexpr StringLiteral kDeviceBytesSuffix = ".bytes";
+
+inline bool usesSPIRV(const Target &target) {
+  return target.isVulkan() || target.kind == Target::Kind::OpenCLSPIRV;
+}
 
 enum class HostFormat : uint8_t { LLVM, Assembly, Object };
 
@@ -40,8 +46,8 @@ void registerTranslations(DialectRegistry &registry);
 FailureOr<std::string> emitHostCode(ModuleOp module, const Target &target,
                                     HostFormat format);
 
-/// Returns the PTX of every kernel.
-FailureOr<std::string> emitPTX(ModuleOp module, const Target &target);
+/// Returns every kernel as PTX, one SPIR-V module or OpenCL C, by the target.
+FailureOr<std::string> emitDeviceCode(ModuleOp module, const Target &target);
 
 /// Returns a shared library. `runtimeDirectory` holds the runtime's archives.
 FailureOr<std::string> emitLibrary(ModuleOp module, const Target &target,

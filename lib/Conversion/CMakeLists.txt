@@ -1,4 +1,7 @@
 add_subdirectory(ExpandMath)
+add_subdirectory(KernelsToOpenCL)
+add_subdirectory(KernelsToSPIRV)
+add_subdirectory(LegalizeKernels)
 add_subdirectory(LinalgToReference)
 add_subdirectory(LinalgToSched)
 add_subdirectory(LoopsToLLVM)

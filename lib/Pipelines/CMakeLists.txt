@@ -6,6 +6,9 @@ add_sched_library(SchedPipelines
   LINK
   SchedDialect
   SchedExpandMath
+  SchedKernelsToOpenCL
+  SchedKernelsToSPIRV
+  SchedLegalizeKernels
   SchedLinalgToReference
   SchedLinalgToSched
   SchedLoopsToLLVM

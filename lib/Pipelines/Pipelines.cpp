@@ -56,10 +56,21 @@ void sched::buildFrontPipeline(OpPassManager &pm,
   buildMaterializePipeline(pm, options.target);
 }
 
-void sched::buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target) {
+static void buildOutliningPipeline(OpPassManager &pm, StringRef target) {
   pm.addPass(createLowerAffinePass());
   pm.addPass(createExpandMath({target.str()}));
   pm.addPass(createConvertLoopsToRuntime({target.str()}));
+}
+
+void sched::buildLoopsToLLVMPipeline(OpPassManager &pm, StringRef target) {
+  buildOutliningPipeline(pm, target);
+  StringRef preset = target.split(':').first;
+  if (preset == "vulkan" || preset == "opencl" || preset == "opencl-spirv") {
+    pm.addPass(createLegalizeKernels({target.str()}));
+    pm.addPass(preset == "opencl"
+                   ? createConvertKernelsToOpenCL({target.str()})
+                   : createConvertKernelsToSPIRV({target.str()}));
+  }
   pm.addPass(createConvertLoopsToLLVM({target.str()}));
   pm.addNestedPass<gpu::GPUModuleOp>(createConvertNVVMToLLVMPass());
 }
@@ -104,6 +115,12 @@ struct GPUOptions : PassPipelineOptions<GPUOptions> {
                              llvm::cl::init("cuda")};
 };
 
+struct SPIRVOptions : PassPipelineOptions<SPIRVOptions> {
+  Option<std::string> target{*this, "target",
+                             llvm::cl::desc("vulkan or opencl-spirv"),
+                             llvm::cl::init("vulkan")};
+};
+
 struct LLVMOptions : PassPipelineOptions<LLVMOptions> {
   Option<std::string> target{*this, "target", llvm::cl::desc("The target"),
                              llvm::cl::init("cpu")};
@@ -115,6 +132,14 @@ void sched::registerPipelines() {
       "convert-sched-to-gpu", "Turn scheduled kernels into gpu.launch ops",
       [](OpPassManager &pm, const GPUOptions &options) {
         buildMaterializePipeline(pm, options.target);
+      });
+  PassPipelineRegistration<SPIRVOptions>(
+      "convert-sched-to-spirv", "Compile scheduled kernels to SPIR-V",
+      [](OpPassManager &pm, const SPIRVOptions &options) {
+        buildMaterializePipeline(pm, options.target);
+        buildOutliningPipeline(pm, options.target);
+        pm.addPass(createLegalizeKernels({options.target}));
+        pm.addPass(createConvertKernelsToSPIRV({options.target}));
       });
   PassPipelineRegistration<LLVMOptions>(
       "convert-sched-to-llvm", "Compile scheduled kernels to the LLVM dialect",

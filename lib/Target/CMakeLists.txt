@@ -16,6 +16,7 @@ add_subdirectory(AscendC)
 
 add_sched_library(SchedTarget
   Header.cpp
+  Khronos.cpp
   Library.cpp
   Target.cpp
   TargetMachine.cpp

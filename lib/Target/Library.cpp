@@ -2,6 +2,7 @@
 
 #include "Target/Library.h"
 
+#include "Khronos.h"
 #include "Target/AscendC.h"
 #include "Target/TargetMachine.h"
 #include "Toolchain.h"
@@ -50,6 +51,8 @@ static std::unique_ptr<llvm::Module> translate(Operation *op,
 
 static FailureOr<std::string> compileKernels(ArrayRef<gpu::GPUModuleOp> devices,
                                              const Target &target) {
+  if (target.isKhronos())
+    return usesSPIRV(target) ? serializeSPIRV(devices) : printOpenCL(devices);
   Location loc = devices.front()->getLoc();
   auto machine = createTargetMachine(target, loc);
   if (failed(machine))
@@ -74,25 +77,33 @@ static FailureOr<std::string> compileKernels(ArrayRef<gpu::GPUModuleOp> devices,
   return generateCode(*linked, **machine, llvm::CodeGenFileType::AssemblyFile);
 }
 
-FailureOr<std::string> sched::emitPTX(ModuleOp module, const Target &target) {
+FailureOr<std::string> sched::emitDeviceCode(ModuleOp module,
+                                             const Target &target) {
   auto devices = llvm::to_vector(module.getOps<gpu::GPUModuleOp>());
   if (devices.empty())
-    return module.emitError(target.isGPU() ? "there is no kernel to emit as PTX"
-                                           : "only the target cuda has PTX");
+    return module.emitError("there is no kernel to emit");
   return compileKernels(devices, target);
 }
 
 static LogicalResult embedKernels(ModuleOp module, const Target &target,
                                   llvm::Module &host) {
   for (auto device : module.getOps<gpu::GPUModuleOp>()) {
-    FailureOr<std::string> ptx = compileKernels(device, target);
-    if (failed(ptx))
+    FailureOr<std::string> bytes = compileKernels(device, target);
+    if (failed(bytes))
       return failure();
     llvm::GlobalVariable *code =
         host.getGlobalVariable((device.getName() + kDeviceCodeSuffix).str());
     code->replaceInitializer(
-        llvm::ConstantDataArray::getString(host.getContext(), *ptx));
+        llvm::ConstantDataArray::getString(host.getContext(), *bytes));
     code->setLinkage(llvm::GlobalValue::PrivateLinkage);
+    if (!usesSPIRV(target))
+      continue;
+    code->setAlignment(llvm::Align(sizeof(uint32_t)));
+    llvm::GlobalVariable *size =
+        host.getGlobalVariable((device.getName() + kDeviceBytesSuffix).str());
+    size->replaceAllUsesWith(llvm::Constant::getIntegerValue(
+        size->getType(), APInt(64, bytes->size())));
+    size->eraseFromParent();
   }
   return success();
 }

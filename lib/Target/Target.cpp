@@ -50,6 +50,33 @@ constexpr CUDAChip kCUDAChips[] = {
     {"sm_120", "+ptx87", 170, 99 * kKiB, 96 * kMiB, 8},   // RTX 5090
 };
 
+/// A family of Vulkan and OpenCL devices, with what all its recent members
+/// have.
+struct KhronosChip {
+  StringLiteral name;
+  int64_t cores;
+  int64_t subgroupSize;
+  int64_t maxThreads;
+  int64_t workgroupBytes;
+  int64_t sharedCacheBytes;
+  bool isMobile;
+  bool hasFloat16;
+  bool hasFMA;
+};
+
+constexpr KhronosChip kKhronosChips[] = {
+    {"generic", 16, 32, 256, 32 * kKiB, 4 * kMiB, false, false, false},
+    {"adreno", 6, 64, 256, 32 * kKiB, 1 * kMiB, true, false, false},
+    {"mali", 10, 16, 256, 32 * kKiB, 1 * kMiB, true, true, true},
+    {"nvidia", 132, 32, 1024, 48 * kKiB, 50 * kMiB, false, true, true}, // H100
+};
+
+/// A capability of `Target` that an override may turn on or off.
+struct Flag {
+  StringLiteral key;
+  bool Target::*member;
+};
+
 constexpr Field kSharedCacheField = {
     "shared-cache-bytes", &Target::sharedCacheBytes, kKiB, 4096 * kMiB};
 
@@ -178,16 +205,25 @@ static FailureOr<Target> parseCPU(const Overrides &overrides, Location loc) {
   return target;
 }
 
+/// Returns the chip that `overrides` name, or else `name`; null after an error.
+template <typename Chip>
+static const Chip *findChip(ArrayRef<Chip> chips, const Overrides &overrides,
+                            StringRef name, Location loc) {
+  if (overrides.contains("chip"))
+    name = overrides.at("chip");
+  for (const Chip &chip : chips)
+    if (chip.name == name)
+      return &chip;
+  emitUnknownChip(loc, name, llvm::map_to_vector(chips, [](const Chip &chip) {
+                    return StringRef(chip.name);
+                  }));
+  return nullptr;
+}
+
 static FailureOr<Target> parseCUDA(const Overrides &overrides, Location loc) {
-  StringRef name = overrides.contains("chip") ? overrides.at("chip") : "sm_90";
-  const CUDAChip *chip = llvm::find_if(
-      kCUDAChips, [&](const CUDAChip &each) { return each.name == name; });
-  if (chip == std::end(kCUDAChips))
-    return emitUnknownChip(
-        loc, name,
-        llvm::map_to_vector(kCUDAChips, [](const CUDAChip &each) -> StringRef {
-          return each.name;
-        }));
+  const auto *chip = findChip<CUDAChip>(kCUDAChips, overrides, "sm_90", loc);
+  if (!chip)
+    return failure();
 
   Target target;
   target.kind = Target::Kind::CUDA;
@@ -234,6 +270,75 @@ static FailureOr<Target> parseAscend(const Overrides &overrides, Location loc) {
   return target;
 }
 
+static SmallVector<Flag> getKhronosFlags(const Target &target) {
+  SmallVector<Flag> flags = {{"shuffles", &Target::hasShuffles},
+                             {"device-fences", &Target::hasDeviceFences},
+                             {"fma", &Target::hasFMA},
+                             {"float64", &Target::hasFloat64}};
+  if (target.kind == Target::Kind::OpenCL)
+    flags.push_back({"inline-ptx", &Target::hasInlinePTX});
+  else
+    flags.push_back({"float16", &Target::hasFloat16});
+  if (target.isVulkan())
+    flags.append({{"int64", &Target::hasInt64},
+                  {"narrow-storage", &Target::hasNarrowStorage}});
+  return flags;
+}
+
+static FailureOr<Target>
+parseKhronos(Target::Kind kind, const Overrides &overrides, Location loc) {
+  const auto *chip =
+      findChip<KhronosChip>(kKhronosChips, overrides, "generic", loc);
+  if (!chip)
+    return failure();
+
+  Target target;
+  target.kind = kind;
+  target.chip = chip->name;
+  target.cores = chip->cores;
+  target.subgroupSize = chip->subgroupSize;
+  target.maxThreads = chip->maxThreads;
+  target.workgroupBytes = chip->workgroupBytes;
+  target.sharedCacheBytes = chip->sharedCacheBytes;
+  target.hasFMA = chip->hasFMA;
+  target.hasFloat64 = !chip->isMobile;
+  // OpenCL C can always convert f16, and OpenCL always has 8 to 64 bits.
+  bool isSource = kind == Target::Kind::OpenCL;
+  target.hasFloat16 = chip->hasFloat16 || isSource;
+  target.hasInt64 = target.hasNarrowStorage =
+      target.isOpenCL() || !chip->isMobile;
+  // OpenCL 1.2 has neither subgroups nor an order between workgroups.
+  target.hasInlinePTX = isSource && chip->name == "nvidia" &&
+                        overrides.lookup("inline-ptx") != "0";
+  target.hasShuffles = target.hasDeviceFences =
+      target.isVulkan() || target.hasInlinePTX;
+
+  SmallVector<StringRef> textKeys = {"chip"};
+  for (const Flag &flag : getKhronosFlags(target)) {
+    textKeys.push_back(flag.key);
+    StringRef text = overrides.lookup(flag.key);
+    if (text == "0" || text == "1")
+      target.*flag.member = text == "1";
+    else if (!text.empty())
+      return emitError(loc) << "target key '" << flag.key
+                            << "' must be 0 or 1, not '" << text << "'";
+  }
+  // The bits of an f64 are an i64.
+  target.hasFloat64 &= target.hasInt64;
+
+  const Field fields[] = {
+      {"vector-bytes", &Target::vectorBytes, 4, 16, /*isPowerOfTwo=*/true},
+      kSharedCacheField,
+      {"cores", &Target::cores, 1, 4096},
+      {"subgroup-size", &Target::subgroupSize, 4,
+       target.hasInlinePTX ? 32 : 128, true},
+      {"max-threads", &Target::maxThreads, 32, 1024, true},
+      {"workgroup-bytes", &Target::workgroupBytes, kKiB, kMiB}};
+  if (failed(applyOverrides(target, overrides, textKeys, fields, loc)))
+    return failure();
+  return target;
+}
+
 StringRef Target::getName() const {
   switch (kind) {
   case Kind::CPU:
@@ -256,9 +361,17 @@ FailureOr<Target> Target::parse(StringRef spec, Location loc) {
   SmallVector<StringRef> parts;
   spec.split(parts, ':');
   StringRef preset = parts.front();
-  if (preset != "cpu" && preset != "cuda" && preset != "ascend")
+  constexpr Kind kKinds[] = {Kind::CPU,    Kind::CUDA,        Kind::Vulkan,
+                             Kind::OpenCL, Kind::OpenCLSPIRV, Kind::Ascend};
+  auto names = llvm::map_to_vector(kKinds, [](Kind kind) {
+    Target target;
+    target.kind = kind;
+    return target.getName();
+  });
+  if (!llvm::is_contained(names, preset))
     return emitError(loc) << "unknown target '" << preset
-                          << "'; the targets are cpu, cuda, ascend";
+                          << "'; the targets are " << llvm::join(names, ", ");
+  Kind kind = kKinds[llvm::find(names, preset) - names.begin()];
 
   Overrides overrides;
   for (StringRef part : llvm::drop_begin(parts)) {
@@ -269,7 +382,11 @@ FailureOr<Target> Target::parse(StringRef spec, Location loc) {
     if (!overrides.try_emplace(key, value).second)
       return emitError(loc) << "target key '" << key << "' is given twice";
   }
-  if (preset == "ascend")
+  if (kind == Kind::Ascend)
     return parseAscend(overrides, loc);
-  return preset == "cpu" ? parseCPU(overrides, loc) : parseCUDA(overrides, loc);
+  if (kind == Kind::CPU)
+    return parseCPU(overrides, loc);
+  if (kind == Kind::CUDA)
+    return parseCUDA(overrides, loc);
+  return parseKhronos(kind, overrides, loc);
 }

@@ -33,6 +33,8 @@ enum class Emit : uint8_t {
   LLVM,
   Assembly,
   PTX,
+  SPIRV,
+  OpenCL,
   Reference,
   AscendC,
   Schedule,
@@ -49,8 +51,8 @@ struct Options {
       cl::desc("The output; a library or object gets a header beside it")};
   cl::opt<std::string> target{
       "target", cl::value_desc("target"), cl::init("cpu"), cl::cat(category),
-      cl::desc(
-          "cpu (default), cuda or ascend, with overrides: cuda:chip=sm_80")};
+      cl::desc("cpu (default), cuda, vulkan, opencl, opencl-spirv or ascend, "
+               "with overrides: cuda:chip=sm_80")};
   cl::opt<Emit> emit{
       "emit", cl::desc("What to write"), cl::init(Emit::Library),
       cl::cat(category),
@@ -59,7 +61,10 @@ struct Options {
           clEnumValN(Emit::Object, "object", "An object, without the runtime"),
           clEnumValN(Emit::LLVM, "llvm", "The host's optimized LLVM IR"),
           clEnumValN(Emit::Assembly, "asm", "The host's assembly"),
-          clEnumValN(Emit::PTX, "ptx", "The GPU's assembly"),
+          clEnumValN(Emit::PTX, "ptx", "The kernels of cuda"),
+          clEnumValN(Emit::SPIRV, "spirv",
+                     "The kernels of vulkan or opencl-spirv, in binary"),
+          clEnumValN(Emit::OpenCL, "opencl", "The kernels of opencl"),
           clEnumValN(Emit::Reference, "reference",
                      "A library of plain loops, for sched-run --check"),
           clEnumValN(Emit::AscendC, "ascendc", "The kernels of ascend"),
@@ -162,7 +167,9 @@ FailureOr<std::string> Compiler::emit(ModuleOp module, const Target &device,
   case Emit::Assembly:
     return emitHostCode(module, device, HostFormat::Assembly);
   case Emit::PTX:
-    return emitPTX(module, device);
+  case Emit::SPIRV:
+  case Emit::OpenCL:
+    return emitDeviceCode(module, device);
   case Emit::Schedule:
     return report.script;
   case Emit::AscendC:
@@ -324,8 +331,12 @@ static LogicalResult compile(const Options &options, const char *argv0) {
       Target::parse(options.target, UnknownLoc::get(&context));
   if (failed(target))
     return failure();
-  if (options.emit == Emit::PTX && !target->isGPU())
+  if (options.emit == Emit::PTX && !target->isCUDA())
     return fail("--emit=ptx needs --target=cuda");
+  if (options.emit == Emit::SPIRV && !usesSPIRV(*target))
+    return fail("--emit=spirv needs --target=vulkan or --target=opencl-spirv");
+  if (options.emit == Emit::OpenCL && target->kind != Target::Kind::OpenCL)
+    return fail("--emit=opencl needs --target=opencl");
   if (options.emit == Emit::AscendC && !target->isAscend())
     return fail("--emit=ascendc needs --target=ascend");
 

@@ -26,6 +26,10 @@ public:
   virtual bool hasSlowDivision() const { return false; }
   /// Builds arith.minimumf or arith.maximumf.
   virtual Expr extremum(Extremum kind, Expr a, Expr b) const;
+  /// Approximates `op`, which is none of the functions here, or declines.
+  virtual std::optional<Expr> approximateOther(Operation *op, Expr x) const {
+    return std::nullopt;
+  }
 
   Expr log(Expr x) const;
   Expr tanh(Expr x) const;

@@ -4,9 +4,11 @@ add_sched_library(SchedExpandMath
   Exponential.cpp
   Expr.cpp
   HalfTypes.cpp
+  Khronos.cpp
   NVPTX.cpp
   Periodic.cpp
   Powers.cpp
+  SoftFloat.cpp
   X86.cpp
 
   LINK

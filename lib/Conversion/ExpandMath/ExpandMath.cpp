@@ -5,6 +5,7 @@
 #include "Arithmetic.h"
 #include "Elementary.h"
 #include "HalfTypes.h"
+#include "Khronos.h"
 #include "Powers.h"
 #include "Target/Target.h"
 #include "Target/TargetMachine.h"
@@ -43,11 +44,18 @@ struct Policy {
   /// Without a fused multiply-add, libm is faster than the polynomials.
   bool hasFMA = true;
   bool hasLibm = true;
+  /// Set for Vulkan and OpenCL, which need more steps.
+  const Target *khronos = nullptr;
 };
 
 } // namespace
 
 static Policy getPolicy(const Target &target) {
+  if (target.isKhronos())
+    return {.arithmetic = target.hasInlinePTX ? createNVPTXArithmetic()
+                                              : createKhronosArithmetic(target),
+            .hasLibm = target.kind == Target::Kind::OpenCL,
+            .khronos = &target};
   if (target.isGPU())
     return {.arithmetic = createNVPTXArithmetic(),
             .halfSupport = HalfSupport::Arithmetic,
@@ -118,7 +126,8 @@ static Expansion approximate(Operation *op, ArrayRef<Expr> x,
       .Case([&](arith::DivFOp) {
         return approximateDivision(op, x[0], x[1], arithmetic);
       })
-      .Default(std::nullopt);
+      .Default(
+          [&](Operation *) { return arithmetic.approximateOther(op, x[0]); });
 }
 
 /// Applies a function of f64 to operands of f32 or f64.
@@ -137,6 +146,8 @@ static Expr computeInF64(Expr (*function)(Operands...), ArrayRef<Expr> x) {
 
 /// Expands the functions that would otherwise become calls to libm.
 static Expansion replaceLibm(Operation *op, ArrayRef<Expr> x) {
+  if (isNative(op))
+    return std::nullopt;
   return TypeSwitch<Operation *, Expansion>(op)
       .Case([&](math::ExpOp) { return computeInF64(f64::exp, x); })
       .Case([&](math::Exp2Op) { return computeInF64(f64::exp2, x); })
@@ -320,7 +331,14 @@ static LogicalResult expandMath(Operation *root, const Policy &policy) {
     return failure();
 
   root->walk(splitSincos);
+  auto expandForKhronos = [&](KhronosStep step) {
+    if (policy.khronos)
+      expandEach(root, [&](Operation *op, ArrayRef<Expr> x) {
+        return step(op, x, *policy.khronos);
+      });
+  };
   expandEach(root, expandClassification);
+  expandForKhronos(emulateFMA);
   widenHalfArithmetic(root, policy.halfSupport);
   eraseUnused(root);
   expandEach(root, [&](Operation *op, ArrayRef<Expr> x) {
@@ -328,12 +346,14 @@ static LogicalResult expandMath(Operation *root, const Policy &policy) {
   });
   if (!policy.hasLibm)
     expandEach(root, replaceLibm);
+  expandForKhronos(expandCompound);
   expandEach(root, [&](Operation *op, ArrayRef<Expr> x) {
     return expandExtremum(op, x, *policy.arithmetic);
   });
   expandEach(root, [&](Operation *op, ArrayRef<Expr> x) {
     return expandHalfConversion(op, x[0], policy.halfSupport);
   });
+  expandForKhronos(expandBasic);
 
   RewritePatternSet patterns(root->getContext());
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);

@@ -202,8 +202,19 @@ struct ConvertLoopsToLLVMPass
   void runOnOperation() override {
     FailureOr<Target> parsed =
         Target::parse(target, UnknownLoc::get(&getContext()));
-    if (failed(parsed) || failed(convertToLLVM(getOperation(), *parsed)))
+    if (failed(parsed))
+      return signalPassFailure();
+    // SPIR-V and EmitC are finished, so they wait outside.
+    ModuleOp module = getOperation();
+    SmallVector<gpu::GPUModuleOp> finished;
+    if (parsed->isKhronos())
+      finished = llvm::to_vector(module.getOps<gpu::GPUModuleOp>());
+    for (gpu::GPUModuleOp device : finished)
+      device->remove();
+    if (failed(convertToLLVM(module, *parsed)))
       signalPassFailure();
+    for (gpu::GPUModuleOp device : finished)
+      module.push_back(device);
   }
 };
 } // namespace

@@ -6,6 +6,7 @@ add_sched_library(SchedLoopsToRuntime
   HostBuilder.cpp
   HostCode.cpp
   Interface.cpp
+  KhronosLaunch.cpp
   LoopsToRuntime.cpp
   Outliner.cpp
   PruneModule.cpp

@@ -1,4 +1,4 @@
-//===- GPULaunch.cpp - Outline gpu.launch for CUDA ------------------------===//
+//===- GPULaunch.cpp - Outline gpu.launch, and finish it for CUDA ---------===//
 
 #include "Outliner.h"
 
@@ -87,11 +87,11 @@ void Outliner::replaceIds(gpu::LaunchOp launch, const Kernel &geometry) {
   }
 }
 
-/// Lays the workgroup attributions out in one array.
-LogicalResult Outliner::placeWorkgroupBuffers(gpu::LaunchOp launch,
-                                              Kernel &geometry) {
+/// Returns the offset of each workgroup attribution, and records their size.
+FailureOr<SmallVector<int64_t>> Outliner::layOutWorkgroup(gpu::LaunchOp launch,
+                                                          Kernel &geometry) {
   SmallVector<int64_t> offsets;
-  int64_t bytes = 0;
+  int64_t &bytes = geometry.workgroupBytes;
   for (Value buffer : launch.getWorkgroupAttributions()) {
     auto type = cast<MemRefType>(buffer.getType());
     if (!type.hasStaticShape() || !type.getLayout().isIdentity() ||
@@ -105,14 +105,22 @@ LogicalResult Outliner::placeWorkgroupBuffers(gpu::LaunchOp launch,
     bytes +=
         llvm::alignTo(type.getNumElements() * elementBytes, kSharedAlignment);
   }
-  if (offsets.empty())
-    return success();
   if (bytes > target.workgroupBytes)
     return launch.emitError()
            << "this launch needs " << bytes
            << " bytes of workgroup memory, but the target has "
            << target.workgroupBytes;
+  return offsets;
+}
 
+/// Puts the workgroup attributions in one array.
+LogicalResult Outliner::placeWorkgroupBuffers(gpu::LaunchOp launch,
+                                              Kernel &geometry) {
+  FailureOr<SmallVector<int64_t>> offsets = layOutWorkgroup(launch, geometry);
+  if (failed(offsets) || offsets->empty())
+    return offsets;
+
+  int64_t bytes = geometry.workgroupBytes;
   bool isDynamic = bytes > kMaxStaticSharedBytes;
   geometry.dynamicSharedBytes = isDynamic ? bytes : 0;
   auto moduleBuilder = OpBuilder::atBlockBegin(deviceModule.getBody());
@@ -131,7 +139,7 @@ LogicalResult Outliner::placeWorkgroupBuffers(gpu::LaunchOp launch,
   };
   Value base = LLVM::AddressOfOp::create(b, array);
   for (auto [buffer, offset] :
-       llvm::zip_equal(launch.getWorkgroupAttributions(), toValues(offsets))) {
+       llvm::zip_equal(launch.getWorkgroupAttributions(), toValues(*offsets))) {
     auto type = cast<MemRefType>(buffer.getType());
     Value(buffer).replaceAllUsesWith(b.makeMemRef(
         converter, type, b.offsetBytes(base, offset), toValues(type.getShape()),
@@ -140,20 +148,38 @@ LogicalResult Outliner::placeWorkgroupBuffers(gpu::LaunchOp launch,
   return success();
 }
 
-LogicalResult Outliner::outlineGPU(gpu::LaunchOp launch) {
-  FailureOr<Kernel> geometry = getGeometry(launch);
-  if (failed(geometry))
-    return failure();
-
-  b.setLoc(launch.getLoc());
+Block *Outliner::getDeviceBlock() {
   // One module for each function, so that the driver compiles only what runs.
   if (!deviceModule) {
     b.setInsertionPointToEnd(module.getBody());
     deviceModule =
         gpu::GPUModuleOp::create(b, program.symbol + kDeviceModuleSuffix.str());
   }
-  Outlined kernel = beginKernel(deviceModule.getBody(), launch.getBody(),
-                                LLVM::Linkage::External);
+  return deviceModule.getBody();
+}
+
+void Outliner::callLauncher(StringRef launcher, gpu::LaunchOp launch,
+                            Kernel geometry, ValueRange arguments) {
+  SmallVector<Value> slots;
+  for (Value value : arguments) {
+    slots.push_back(b.allocate(value.getType()));
+    LLVM::StoreOp::create(b, value, slots.back());
+  }
+  b.callRuntime(launcher, /*result=*/nullptr,
+                {program.run.getArgument(0), b.constant(program.kernels.size()),
+                 b.toI64(launch.getGridSizeX()), b.toI64(launch.getGridSizeY()),
+                 b.toI64(launch.getGridSizeZ()), b.pointerArray(slots)});
+  program.kernels.push_back(std::move(geometry));
+}
+
+LogicalResult Outliner::outlineGPU(gpu::LaunchOp launch) {
+  FailureOr<Kernel> geometry = getGeometry(launch);
+  if (failed(geometry))
+    return failure();
+
+  b.setLoc(launch.getLoc());
+  Outlined kernel =
+      beginKernel(getDeviceBlock(), launch.getBody(), LLVM::Linkage::External);
   geometry->name = kernel.func.getName();
   replaceIds(launch, *geometry);
   if (failed(placeWorkgroupBuffers(launch, *geometry)))
@@ -191,15 +217,7 @@ LogicalResult Outliner::outlineGPU(gpu::LaunchOp launch) {
       deviceModule.getBody()->push_back(used->clone());
 
   b.setInsertionPoint(launch);
-  SmallVector<Value> slots;
-  for (Value value : getHostValues(kernel)) {
-    slots.push_back(b.allocate(value.getType()));
-    LLVM::StoreOp::create(b, value, slots.back());
-  }
-  b.callRuntime("sched_rt_cuda_launch", /*result=*/nullptr,
-                {program.run.getArgument(0), b.constant(program.kernels.size()),
-                 b.toI64(launch.getGridSizeX()), b.toI64(launch.getGridSizeY()),
-                 b.toI64(launch.getGridSizeZ()), b.pointerArray(slots)});
-  program.kernels.push_back(std::move(*geometry));
+  callLauncher("sched_rt_cuda_launch", launch, std::move(*geometry),
+               getHostValues(kernel));
   return success();
 }

@@ -30,9 +30,10 @@ constexpr uint64_t kConstantAlignment = 64;
 class InterfaceBuilder {
 public:
   InterfaceBuilder(ModuleOp module, const Target &target)
-      : module(module), b(module.getLoc()) {
+      : module(module), target(target), b(module.getLoc()) {
     b.setInsertionPointToEnd(module.getBody());
-    launcher = declare("sched_rt_" + target.getName());
+    launcher = declare("sched_rt_" +
+                       (target.isOpenCL() ? "opencl" : target.getName()));
     targetName = defineString("sched.target", target.getName());
     if (target.isCPU())
       features = defineString("sched.features", getEnabledFeatures(target));
@@ -45,10 +46,12 @@ private:
   Operation *defineString(const Twine &name, StringRef text);
   LLVM::GlobalOp defineRecord(const Twine &name, ArrayRef<Field> fields);
   Operation *defineTypes(const Program &program);
+  Field defineRequirements(const Program &program);
   Operation *defineProgram(const Program &program);
   void defineEntryPoints(const Program &program, LLVM::GlobalOp function);
 
   ModuleOp module;
+  const Target &target;
   HostBuilder b;
   Field launcher;
   Field targetName;
@@ -123,6 +126,25 @@ Operation *InterfaceBuilder::defineTypes(const Program &program) {
   return defineRecord(program.symbol + ".types", types);
 }
 
+Field InterfaceBuilder::defineRequirements(const Program &program) {
+  if (!target.isKhronos())
+    return kNull;
+  SmallVector<StringRef> extensions;
+  if (target.isOpenCL() && program.usesFloat64)
+    extensions.push_back("cl_khr_fp64");
+  if (target.isOpenCL() && program.usesSubgroups)
+    extensions.push_back("cl_khr_subgroup_shuffle");
+  bool needsOpenCL3 =
+      target.kind == Target::Kind::OpenCL && program.usesSubgroups;
+  // The kernels are right at any width of subgroup.
+  return defineRecord(program.symbol + ".requirements",
+                      {kNull, kNull, int64_t{target.isVulkan() ? INT32_MAX : 0},
+                       defineString(program.symbol + ".extensions",
+                                    llvm::join(extensions, " ")),
+                       defineString(program.symbol + ".options",
+                                    needsOpenCL3 ? "-cl-std=CL3.0" : "")});
+}
+
 Operation *InterfaceBuilder::defineProgram(const Program &program) {
   const std::string &symbol = program.symbol;
   SmallVector<Field> constants;
@@ -136,22 +158,29 @@ Operation *InterfaceBuilder::defineProgram(const Program &program) {
     llvm::append_range(kernels, kernel.block);
     llvm::append_range(kernels, kernel.cluster);
     kernels.push_back(kernel.dynamicSharedBytes);
-    // What only OpenCL and Vulkan use.
-    kernels.append(5, kNull);
+    kernels.append(
+        {int64_t(kernel.parameters.size()),
+         kernel.parameters.empty()
+             ? kNull
+             : defineRecord(kernel.name + ".parameters",
+                            llvm::to_vector_of<Field>(kernel.parameters)),
+         kernel.workgroupBytes, /*code=*/kNull, /*code_bytes=*/kNull});
   }
   LLVM::GlobalOp state = defineRecord(symbol + ".state", {kNull});
   state.setConstant(false);
-  Field code = kNull;
+  Field code = kNull, codeBytes = kNull;
   if (!kernels.empty())
     code = declare(symbol + kDeviceModuleSuffix + kDeviceCodeSuffix);
+  if (!kernels.empty() && usesSPIRV(target))
+    codeBytes = declare(symbol + kDeviceModuleSuffix + kDeviceBytesSuffix);
   return defineRecord(symbol + ".program",
                       {launcher, LLVM::LLVMFuncOp(program.plan),
                        LLVM::LLVMFuncOp(program.run), state,
                        program.zeroedBytes, int64_t(program.constants.size()),
                        defineRecord(symbol + ".constants", constants), features,
                        code, int64_t(program.kernels.size()),
-                       defineRecord(symbol + ".kernels", kernels),
-                       /*code_bytes=*/kNull, /*requirements=*/kNull});
+                       defineRecord(symbol + ".kernels", kernels), codeBytes,
+                       defineRequirements(program)});
 }
 
 void InterfaceBuilder::defineEntryPoints(const Program &program,

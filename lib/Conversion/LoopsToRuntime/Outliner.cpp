@@ -146,9 +146,10 @@ LogicalResult sched::outlineLaunches(Program &program, const Target &target,
         target.isAscend() != bool(ascendLaunch))
       return launch->emitError()
              << "'" << launch->getName() << "' is a launch for another target";
-    if (failed(ascendLaunch ? outliner.outlineAscend(ascendLaunch)
-               : gpuLaunch  ? outliner.outlineGPU(gpuLaunch)
-                            : outliner.outlineCPU(launch)))
+    if (failed(ascendLaunch         ? outliner.outlineAscend(ascendLaunch)
+               : target.isKhronos() ? outliner.outlineKhronos(gpuLaunch)
+               : gpuLaunch          ? outliner.outlineGPU(gpuLaunch)
+                                    : outliner.outlineCPU(launch)))
       return failure();
     launch->erase();
   }

@@ -28,6 +28,7 @@ public:
         module(program.run->getParentOfType<ModuleOp>()) {}
 
   LogicalResult outlineGPU(gpu::LaunchOp launch);
+  LogicalResult outlineKhronos(gpu::LaunchOp launch);
   LogicalResult outlineCPU(Operation *launch);
   LogicalResult outlineAscend(nddma::LaunchOp launch);
 
@@ -46,7 +47,12 @@ private:
   // GPULaunch.cpp
   FailureOr<Kernel> getGeometry(gpu::LaunchOp launch);
   void replaceIds(gpu::LaunchOp launch, const Kernel &geometry);
+  FailureOr<SmallVector<int64_t>> layOutWorkgroup(gpu::LaunchOp launch,
+                                                  Kernel &geometry);
   LogicalResult placeWorkgroupBuffers(gpu::LaunchOp launch, Kernel &geometry);
+  Block *getDeviceBlock();
+  void callLauncher(StringRef launcher, gpu::LaunchOp launch, Kernel geometry,
+                    ValueRange arguments);
 
   Program &program;
   const Target &target;

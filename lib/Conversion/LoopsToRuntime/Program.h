@@ -24,6 +24,9 @@ struct Kernel {
   std::array<int64_t, 3> block = {1, 1, 1};
   std::array<int64_t, 3> cluster = {1, 1, 1};
   int64_t dynamicSharedBytes = 0;
+  int64_t workgroupBytes = 0;
+  /// Vulkan and OpenCL: `SchedKernel::parameters`.
+  SmallVector<int64_t> parameters = {};
 };
 
 /// What the runtime is told about one public function.
@@ -41,6 +44,9 @@ struct Program {
   /// The bytes of each constant tensor.
   SmallVector<StringAttr> constants = {};
   SmallVector<Kernel> kernels = {};
+  /// Vulkan and OpenCL: the optional features that the kernels use.
+  bool usesFloat64 = false;
+  bool usesSubgroups = false;
 };
 
 /// Returns a C identifier for each of `names`. With the suffixes of the entry

@@ -12,6 +12,7 @@ add_sched_library(SchedMaterialize
   Reduction.cpp
   Shuffles.cpp
   StageEmitter.cpp
+  Subgroups.cpp
 
   LINK
   SchedTransforms

@@ -3,6 +3,7 @@
 #include "Buffer.h"
 #include "Device.h"
 #include "Lanes.h"
+#include "Subgroups.h"
 
 #include "Transforms/Accesses.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -73,6 +74,7 @@ private:
   SmallVector<Buffer, 1> allocateSlots(ValueRange state, int64_t slots);
   SmallVector<Value> loadSlot(ArrayRef<Buffer> buffers, const IndexExpr &slot);
   Value getPointer(Value memref, const IndexExpr &offset, unsigned space);
+  Value countBlock(Value counters, const IndexExpr &group, Value last);
 
   gpu::LaunchOp op;
   ThreadShape threads = {};
@@ -139,6 +141,11 @@ void GPUDevice::launch(const GridIndex &grid, const ThreadShape &newThreads,
     NVVM::ClusterArriveRelaxedOp::create(builder, UnitAttr());
   body(position);
   emitter.setLaunch(nullptr);
+  if (target.isKhronos() && !target.hasInlinePTX)
+    fitThreadsToAnyDevice(op, [&] {
+      return allocate(Scope::Workgroup, getBlockSize(), builder.getI32Type())
+          .memref;
+    });
 
   // A large block that has a multiprocessor to itself leaves memory idle while
   // it waits for its cluster. If its data leaves room, registers are capped so
@@ -357,7 +364,8 @@ SmallVector<Value> GPUDevice::mergeThreads(ValueRange values,
     inBlock.push_back({stride, digit.size});
     // Shuffles flip bits of the index, so they take the low bits of a digit.
     int64_t inWarp = 1;
-    if (llvm::isPowerOf2_64(stride) && stride < target.subgroupSize)
+    if (target.hasShuffles && llvm::isPowerOf2_64(stride) &&
+        stride < target.subgroupSize)
       inWarp = std::gcd(digit.size, target.subgroupSize / stride);
     if (inWarp > 1)
       shuffled.push_back({stride, inWarp});
@@ -400,6 +408,28 @@ SmallVector<Value> GPUDevice::mergeThreads(ValueRange values,
 // The last block
 //===----------------------------------------------------------------------===//
 
+/// Increments a counter, which wraps after `last`, and returns its old value.
+Value GPUDevice::countBlock(Value counters, const IndexExpr &group,
+                            Value last) {
+  if (target.isCUDA())
+    return LLVM::AtomicRMWOp::create(
+        builder, LLVM::AtomicBinOp::uinc_wrap,
+        getPointer(counters, group,
+                   static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)),
+        last, LLVM::AtomicOrdering::monotonic, "device");
+  Value index = emitter.emit(group);
+  auto update = [&](arith::AtomicRMWKind kind, int64_t operand) -> Value {
+    return memref::AtomicRMWOp::create(
+        builder, kind, emitter.emit(operand, last.getType()), counters, index);
+  };
+  Value earlier = update(arith::AtomicRMWKind::addi, 1);
+  createIfThen(
+      builder,
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, earlier, last),
+      [&] { update(arith::AtomicRMWKind::andi, 0); });
+  return earlier;
+}
+
 Value GPUDevice::finishBlock(Value counters, const IndexExpr &group,
                              const IndexExpr &blocks) {
   Type i32 = builder.getI32Type();
@@ -409,11 +439,7 @@ Value GPUDevice::finishBlock(Value counters, const IndexExpr &group,
   createIfThen(builder, emitAreZero({{1, getBlockSize()}}), [&] {
     // Through the barriers, these fences order all of the block's accesses.
     LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::acq_rel, "device");
-    Value earlier = LLVM::AtomicRMWOp::create(
-        builder, LLVM::AtomicBinOp::uinc_wrap,
-        getPointer(counters, group,
-                   static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)),
-        last, LLVM::AtomicOrdering::monotonic, "device");
+    Value earlier = countBlock(counters, group, last);
     LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::acq_rel, "device");
     memref::StoreOp::create(builder, earlier, ticket, zero);
   });

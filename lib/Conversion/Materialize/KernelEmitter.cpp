@@ -327,12 +327,20 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
       continue;
     if (node.isFinishedByLastBlock)
       widest = &node;
+    if (node.isFinishedByLastBlock && target.isKhronos() &&
+        !target.hasDeviceFences)
+      return emitError(node.getStage().getLoc())
+             << quote(node.getStage()) << " is combined by the last block, "
+             << "but the target '" << target.getName()
+             << "' has device-fences=0; combine it in a launch of its own";
     for (Loop loop : node.nest.getLoops())
       if (!device->supports(loop))
         return emitError(node.getStage().getLoc())
                << quote(node.getStage()) << " binds " << quote(loop.axis)
                << " to '" << stringifyMapping(loop.mapping)
-               << "', which the target '" << target.chip << "' does not have";
+               << "', which the target '"
+               << (target.isKhronos() ? target.getName() : target.chip)
+               << "' does not have";
   }
 
   Launch launch{*tree,

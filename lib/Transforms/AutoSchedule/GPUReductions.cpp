@@ -89,7 +89,7 @@ void GPUReduction::finishPartials(StageOp partial, Value blockLoop,
   bool hasFewGroups =
       !groups ||
       Size::of(planner.getAlgebra(), groups).isAtMost(kMaxLastBlockGroups);
-  if (!hasFewGroups ||
+  if (!hasFewGroups || !planner.target.hasDeviceFences ||
       !planner.chooseFlag("last-block", partialBytes <= kMaxLastBlockBytes)) {
     planner.explain("a second launch combines the blocks");
     planner.bind(partial, part, Mapping::BlockY);

@@ -1,0 +1,111 @@
+//===- LegalizeKernels.cpp - What Vulkan and OpenCL both have -------------===//
+
+#include "Conversion/Kernels.h"
+#include "Conversion/Passes.h"
+
+#include "Steps.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/CSE.h"
+
+namespace mlir::sched {
+#define GEN_PASS_DEF_LEGALIZEKERNELS
+#include "Conversion/Passes.h.inc"
+} // namespace mlir::sched
+
+using namespace mlir;
+using namespace mlir::sched;
+
+int64_t sched::getUnitBytes(Value view) {
+  return static_cast<int64_t>(
+      DataLayout().getTypeSize(getElementTypeOrSelf(view)));
+}
+
+BufferUse BufferUse::of(Value buffer) {
+  BufferUse use;
+  for (Operation *cast : buffer.getUsers()) {
+    use.views.push_back(cast->getResult(0));
+    for (Operation *access : cast->getUsers()) {
+      use.isRead |= !isa<memref::StoreOp>(access) && !access->use_empty();
+      use.isWritten |= !isa<memref::LoadOp>(access);
+    }
+  }
+  llvm::sort(use.views, [](Value lhs, Value rhs) {
+    return getUnitBytes(lhs) > getUnitBytes(rhs);
+  });
+  return use;
+}
+
+bool sched::exchangesGlobalMemory(gpu::GPUFuncOp kernel) {
+  return llvm::any_of(
+      kernel.getArguments().take_front(kernel.getNumArguments()),
+      [](Value argument) {
+        return isa<MemRefType>(argument.getType()) &&
+               BufferUse::of(argument).isExchanged();
+      });
+}
+
+/// Canonicalization would bring back ops that a step has removed.
+static void cleanUp(gpu::GPUFuncOp kernel) {
+  kernel.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
+      [](Operation *op) {
+        if (isOpTriviallyDead(op))
+          op->erase();
+      });
+  IRRewriter rewriter(kernel.getContext());
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, kernel);
+}
+
+static LogicalResult refuseFloat64(gpu::GPUFuncOp kernel,
+                                   const Target &target) {
+  auto isF64 = [](Type type) { return getElementTypeOrSelf(type).isF64(); };
+  WalkResult result = kernel.getBody().walk([&](Operation *op) -> WalkResult {
+    if (op->hasTrait<OpTrait::ConstantLike>() ||
+        isa<UnrealizedConversionCastOp, memref::AllocaOp>(op) ||
+        llvm::none_of(llvm::concat<Value>(op->getOperands(), op->getResults()),
+                      [&](Value value) { return isF64(value.getType()); }))
+      return success();
+    return op->emitError() << "this needs f64, as data or to be accurate, but "
+                              "the target '"
+                           << target.getName() << ":chip=" << target.chip
+                           << "' has float64=0";
+  });
+  return failure(result.wasInterrupted());
+}
+
+static LogicalResult legalize(gpu::GPUFuncOp kernel, const Target &target) {
+  if ((!target.hasFloat64 && failed(refuseFloat64(kernel, target))) ||
+      failed(scalarize(kernel, target)))
+    return failure();
+  cleanUp(kernel);
+  expandIntegers(kernel, target);
+  if (failed(splitIntegers(kernel, target)))
+    return failure();
+  cleanUp(kernel);
+  return success();
+}
+
+namespace {
+struct LegalizeKernelsPass
+    : sched::impl::LegalizeKernelsBase<LegalizeKernelsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    FailureOr<Target> parsed =
+        Target::parse(target, UnknownLoc::get(&getContext()));
+    if (failed(parsed))
+      return signalPassFailure();
+    for (auto device : getOperation().getOps<gpu::GPUModuleOp>())
+      for (auto kernel : device.getOps<gpu::GPUFuncOp>())
+        if (failed(legalize(kernel, *parsed)))
+          return signalPassFailure();
+  }
+};
+} // namespace

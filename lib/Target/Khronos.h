@@ -1,0 +1,18 @@
+//===- Khronos.h - SPIR-V binaries and OpenCL C text ------------*- C++ -*-===//
+
+#ifndef SCHED_LIB_TARGET_KHRONOS_H
+#define SCHED_LIB_TARGET_KHRONOS_H
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace mlir::sched {
+
+/// Returns the `spirv.module` of each of `devices`, linked into one binary.
+FailureOr<std::string> serializeSPIRV(ArrayRef<gpu::GPUModuleOp> devices);
+
+/// Returns the EmitC of all `devices` as one program.
+FailureOr<std::string> printOpenCL(ArrayRef<gpu::GPUModuleOp> devices);
+
+} // namespace mlir::sched
+
+#endif // SCHED_LIB_TARGET_KHRONOS_H
