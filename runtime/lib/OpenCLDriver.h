@@ -68,7 +68,8 @@ inline SchedStatus check(cl_int result, const char *action) {
 template <typename T>
 T getInfo(cl_device_id device, cl_device_info name) {
   T value = {};
-  driver.clGetDeviceInfo(device, name, sizeof value, &value, nullptr);
+  driver.clGetDeviceInfo(device, name, sizeof(T), static_cast<void *>(&value),
+                         nullptr);
   return value;
 }
 

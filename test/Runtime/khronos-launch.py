@@ -11,6 +11,12 @@
 # RUN: %{link} -o %t/vulkan.so -DVULKAN
 # RUN: %python -B %s %t/opencl.so
 # RUN: %validate-vulkan %python -B %s %t/vulkan.so 2>&1 | count 0
+#
+# And from C, on the caller's own queue and buffers.
+# DEFINE: %{caller} = %cc -I%S/../../runtime/include -o %t/call
+# RUN: %{caller} %S/Inputs/call-opencl.c %t/opencl.so -l:libOpenCL.so.1 && %t/call
+# RUN: %{caller} %S/Inputs/call-vulkan.c %t/vulkan.so -lvulkan
+# RUN: %validate-vulkan %t/call 2>&1 | count 0
 
 import json
 import re
