@@ -336,6 +336,7 @@ parseKhronos(Target::Kind kind, const Overrides &overrides, Location loc) {
       {"workgroup-bytes", &Target::workgroupBytes, kKiB, kMiB}};
   if (failed(applyOverrides(target, overrides, textKeys, fields, loc)))
     return failure();
+  target.subgroupSize = std::min(target.subgroupSize, target.maxThreads);
   return target;
 }
 

@@ -24,8 +24,7 @@ static void scheduleFlat(Planner &planner, const Phase &phase) {
       std::min(phase.isDense ? std::min<int64_t>(2 * wide / lanes, 8) : 2,
                floorPowerOf2(perBlock / (kBlockThreads * lanes))),
       16);
-  int64_t threads =
-      planner.chooseScale("block", kBlockThreads, planner.target.maxThreads);
+  int64_t threads = planner.chooseThreads("block", kBlockThreads);
   planner.explain(llvm::formatv(
       "nothing is reduced, so each thread writes {0} times {1} elements",
       unroll, lanes));
@@ -60,8 +59,7 @@ static void scheduleInRegisters(Planner &planner, const Phase &phase,
   SmallVector<Value> loops = planner.tile(
       root, planner.fuse(root, others),
       {planner.chooseScale("unroll", std::max<int64_t>(4 / lanes, 1), 8),
-       planner.chooseScale("block", kBlockThreads, planner.target.maxThreads),
-       lanes},
+       planner.chooseThreads("block", kBlockThreads), lanes},
       Tail::Peel);
   planner.arrange(root, {{loops[0], Mapping::BlockX},
                          {loops[1], Mapping::Unroll},
@@ -117,8 +115,8 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
       writeLanes);
   if (writeTile * readTile < area / 2)
     readTile = fit(readSize, floorPowerOf2(area / writeTile), readLanes);
-  int64_t threads = planner.chooseScale(
-      "block", kBlockThreads * (isAligned ? 1 : 2), planner.target.maxThreads);
+  int64_t threads =
+      planner.chooseThreads("block", kBlockThreads * (isAligned ? 1 : 2));
   planner.explain(
       llvm::formatv("the input is transposed, so tiles of {0} by {1} "
                     "go through workgroup memory",

@@ -107,8 +107,8 @@ void TilingPlanner::planResidency(int64_t steps, int64_t maxThreads) {
          tiling.countGroups(phase) * tiling.cluster * 2 <= target.cores)
     tiling.cluster *= 2;
 
-  tiling.threads = planner.chooseScale(
-      "threads", tiling.threads, target.maxThreads / tiling.outputThreads);
+  tiling.threads =
+      planner.chooseThreads("threads", tiling.threads, tiling.outputThreads);
   tiling.cluster =
       planner.chooseScale("cluster", tiling.cluster, target.maxClusterBlocks);
   tiling.unroll = getShare();
@@ -206,7 +206,7 @@ int64_t TilingPlanner::chooseRowThreads(int64_t steps, int64_t loads,
     threads = std::clamp(
         ceilPowerOf2(ceilDiv(steps, loads * target.maxClusterBlocks)), threads,
         target.maxThreads);
-  return planner.chooseScale("threads", threads, target.maxThreads);
+  return planner.chooseThreads("threads", threads);
 }
 
 void TilingPlanner::planRows() {
@@ -237,7 +237,7 @@ void TilingPlanner::planRows() {
     tiling.threads = chooseRowThreads(steps, loads, isTiny);
     planUnroll(steps, loads, loads * 3 / 2, loads * 4);
   }
-  blockSize = planner.chooseScale("block", blockSize, target.maxThreads);
+  blockSize = planner.chooseThreads("block", blockSize);
   tiling.outputThreads = std::clamp<int64_t>(
       blockSize / tiling.threads, 1, ceilPowerOf2(countOutputVectors()));
 }
@@ -268,10 +268,9 @@ void TilingPlanner::planColumns() {
   tiling.outputLanes =
       std::gcd(planner.chooseScale("lanes", lanes, wide), inner.divisor);
   int64_t across = ceilDiv(inner.typical, tiling.outputLanes);
-  int64_t blockSize = planner.chooseScale(
+  int64_t blockSize = planner.chooseThreads(
       "block",
-      kBlockThreads * (tiling.outputLanes < lanes || wantsResident ? 2 : 1),
-      target.maxThreads);
+      kBlockThreads * (tiling.outputLanes < lanes || wantsResident ? 2 : 1));
 
   const Run *above = phase.runs.size() > 1 ? &phase.runs.end()[-2] : nullptr;
   bool isNarrow = inner.most &&
@@ -290,8 +289,8 @@ void TilingPlanner::planColumns() {
       segment = kSectorBytes;
     tiling.outputThreads = planner.chooseScale(
         "across",
-        std::min(ceilPowerOf2(ceilDiv(segment, tiling.outputLanes * bytes)),
-                 target.subgroupSize * (wantsResident ? 1 : 2)),
+        std::min({ceilPowerOf2(ceilDiv(segment, tiling.outputLanes * bytes)),
+                  target.subgroupSize * (wantsResident ? 1 : 2), blockSize}),
         blockSize);
   }
 

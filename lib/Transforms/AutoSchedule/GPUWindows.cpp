@@ -59,8 +59,7 @@ static void scheduleDirect(Planner &planner, const Phase &phase) {
   planner.explain("the input is read through a window, so each thread reduces "
                   "a few of them");
 
-  int64_t threads =
-      planner.chooseScale("block", kBlockThreads, planner.target.maxThreads);
+  int64_t threads = planner.chooseThreads("block", kBlockThreads);
   SmallVector<Value> p =
       planner.tile(pool, planner.fuse(pool, spatial), {threads, lanes});
   SmallVector<Loop> loops{{p[0], Mapping::BlockX}, {p[1], Mapping::ThreadX}};
@@ -108,9 +107,7 @@ static bool scheduleStrips(Planner &planner, const Phase &phase) {
   *llvm::find(spatial, slide->output) = strips.outer;
   SmallVector<Value> p =
       planner.tile(pool, planner.fuse(pool, spatial),
-                   {planner.chooseScale("block", kBlockThreads / 2,
-                                        planner.target.maxThreads),
-                    lanes});
+                   {planner.chooseThreads("block", kBlockThreads / 2), lanes});
   planner.arrange(pool, {{p[0], Mapping::BlockX},
                          {p[1], Mapping::ThreadX},
                          {p[2], Mapping::Vector},
@@ -195,12 +192,10 @@ static bool schedulePlanes(Planner &planner, const Phase &phase) {
   int64_t planes = planner.chooseScale(
       "planes", floorPowerOf2(kPlanesBytes / (elements * phase.computeBytes)),
       256);
-  int64_t threads = planner.chooseScale(
-      "block",
-      std::clamp<int64_t>(
-          ceilPowerOf2(planes * std::max(plane[0], plane[1]) * 2), 64,
-          kBlockThreads * 2),
-      planner.target.maxThreads);
+  int64_t threads = planner.chooseThreads(
+      "block", std::clamp<int64_t>(
+                   ceilPowerOf2(planes * std::max(plane[0], plane[1]) * 2), 64,
+                   kBlockThreads * 2));
   planner.explain(
       llvm::formatv("the window is large, so a block copies {0} planes "
                     "and reduces them by rows and then by columns",

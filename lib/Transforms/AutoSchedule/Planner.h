@@ -21,6 +21,11 @@ public:
   int64_t choose(StringRef name, int64_t value, ArrayRef<int64_t> alternatives);
   /// A choice among powers of two, whose neighbours are the alternatives.
   int64_t chooseScale(StringRef name, int64_t value, int64_t most);
+  /// Likewise, but no more threads than fit `groups` times in a block.
+  int64_t chooseThreads(StringRef name, int64_t value, int64_t groups = 1) {
+    int64_t most = target.maxThreads / groups;
+    return chooseScale(name, std::min(value, most), most);
+  }
   bool chooseFlag(StringRef name, bool value) {
     return choose(name, value, {0, 1}) != 0;
   }
