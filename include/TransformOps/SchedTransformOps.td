@@ -254,6 +254,19 @@ def SchedSetScopeOp : Sched_StageStepOp<"set_scope",
   }];
 }
 
+def SchedPrefetchOp : Sched_StageStepOp<"prefetch",
+    (ins StrAttr:$axis, I64Attr:$distance), "$axis `by` $distance"> {
+  let summary = "Fetch what a stage will read later into the cache";
+  let description = [{
+    Each read of an input also fetches what it would read `distance` positions
+    further along `axis`, one of the stage's own axes. Only a CPU acts on it.
+
+    ```mlir
+    transform.sched.prefetch %k["exp"] "d0" by 1
+    ```
+  }];
+}
+
 def SchedPackOp : Sched_StageStepOp<"pack", (ins I64Attr:$loops), "$loops"> {
   let summary = "Lay out the last tile loops of a stage without gaps";
   let description = [{
@@ -313,15 +326,31 @@ def SchedMergeReductionsOp : Sched_StageStepOp<"merge_reductions",
 }
 
 def SchedSeparateWindowOp : Sched_StageStepOp<"separate_window",
-    (ins StrAttr:$axis), "$axis"> {
+    (ins StrAttr:$axis, UnitAttr:$padded), "$axis (`padded` $padded^)?"> {
   let summary = "Reduce a window along one axis at a time";
   let description = [{
     Moves all of an unscheduled window reduction but the reduction over `axis`
     to a new stage, `STAGE.partial`. That has an element for each input
-    position along the axis, so overlapping windows share them.
+    position along the axis, so overlapping windows share them. With `padded`
+    it also has one for each position in the padding, and the stage that reads
+    it needs no guard.
 
     ```mlir
     transform.sched.separate_window %k["max"] "d4"
+    ```
+  }];
+}
+
+def SchedCompareAsIntegersOp : Sched_StageStepOp<"compare_as_integers"> {
+  let summary = "Take a maximum or minimum of floats on integer keys";
+  let description = [{
+    Moves the work of an unscheduled `maximumf` or `minimumf` reduction to a
+    new stage, `STAGE.keys`. That takes the maximum of integers that are ordered
+    as the floats are, with NaN above all. Keys are as narrow as the data, and
+    x86 compares them in one instruction.
+
+    ```mlir
+    transform.sched.compare_as_integers %k["max"]
     ```
   }];
 }

@@ -10,6 +10,9 @@ namespace mlir::sched {
 
 class Script;
 
+/// On a read: what to add to each index, to get an element to prefetch.
+constexpr StringLiteral kPrefetchAttrName = "sched.prefetch";
+
 struct SplitAxes {
   Value outer, inner;
 };
@@ -113,6 +116,11 @@ public:
   /// Keeps `stage` in `scope`, with `pad` unused elements after each row.
   void setScope(StageOp stage, Scope scope, int64_t pad = 0);
 
+  /// Makes each read of an input in `stage` also fetch into the cache what it
+  /// would read `distance` positions further along `axis`, one of the stage's
+  /// own axes.
+  void prefetch(StageOp stage, Value axis, int64_t distance);
+
   /// Lays out the last `loops` tile loops of `stage` without gaps.
   void pack(StageOp stage, int64_t loops);
 
@@ -140,10 +148,18 @@ public:
 
   /// Moves all of the unscheduled window reduction `stage` but the reduction
   /// over `axis` to a new stage, `NAME.partial`, which is returned. It has an
-  /// element for each input position along `axis`, so windows share them.
-  StageOp separateWindow(StageOp stage, Value axis);
+  /// element for each input position along `axis`, so windows share them. If
+  /// `padded`, it has one for each position in the padding too, and `stage`
+  /// needs no guard.
+  StageOp separateWindow(StageOp stage, Value axis, bool padded = false);
   /// How the window slides along `axis`, if `separateWindow` can take it.
   std::optional<WindowSlide> findWindowSlide(StageOp stage, Value axis);
+
+  /// Moves the work of `stage`, an unscheduled maximum or minimum of floats, to
+  /// a new stage, `NAME.keys`, which is returned. That takes the maximum of
+  /// integers that are ordered as the floats are, with NaN above all.
+  StageOp compareAsIntegers(StageOp stage);
+  bool canCompareAsIntegers(StageOp stage);
 
   /// Returns a new stage that copies `tensor`, and which `readers` read in its
   /// place. A dimension that they all index by one axis keeps that axis.

@@ -55,14 +55,16 @@ SmallVector<Value> NamedSchedule::loops(StageOp stage, ArrayAttr names) {
                              [&](StringRef name) { return loop(stage, name); });
 }
 
-SmallVector<Value> NamedSchedule::axes(ArrayAttr names) {
+Value NamedSchedule::axis(StringRef name) {
   SmallVector<Value> all;
   for (Operation &op : *getKernel().getBody())
     llvm::copy_if(op.getResults(), std::back_inserter(all), isAxis);
-  return llvm::map_to_vector(
-      names.getAsValueRange<StringAttr>(), [&](StringRef name) {
-        return find<Value>(name, "axis", quoteKernel(), all, getAxisName);
-      });
+  return find<Value>(name, "axis", quoteKernel(), all, getAxisName);
+}
+
+SmallVector<Value> NamedSchedule::axes(ArrayAttr names) {
+  return llvm::map_to_vector(names.getAsValueRange<StringAttr>(),
+                             [&](StringRef name) { return axis(name); });
 }
 
 Value NamedSchedule::tensor(StringRef name) {

@@ -22,6 +22,7 @@ public:
   /// Two axes of a kernel can have one name, but not two loops of a stage.
   Value loop(StageOp stage, StringRef name);
   SmallVector<Value> loops(StageOp stage, ArrayAttr names);
+  Value axis(StringRef name);
   SmallVector<Value> axes(ArrayAttr names);
   Value tensor(StringRef name);
   Mapping mapping(StringRef name);

@@ -206,6 +206,11 @@ void SchedSetScopeOp::edit(NamedSchedule &s) {
   s.setScope(s.stage(getStage()), getScope(), static_cast<int64_t>(getPad()));
 }
 
+void SchedPrefetchOp::edit(NamedSchedule &s) {
+  StageOp stage = s.stage(getStage());
+  s.prefetch(stage, s.axis(getAxis()), getDistanceAttr().getInt());
+}
+
 void SchedPackOp::edit(NamedSchedule &s) {
   s.pack(s.stage(getStage()), static_cast<int64_t>(getLoops()));
 }
@@ -226,7 +231,11 @@ void SchedMergeReductionsOp::edit(NamedSchedule &s) {
 
 void SchedSeparateWindowOp::edit(NamedSchedule &s) {
   StageOp stage = s.stage(getStage());
-  s.separateWindow(stage, s.loop(stage, getAxis()));
+  s.separateWindow(stage, s.loop(stage, getAxis()), getPadded());
+}
+
+void SchedCompareAsIntegersOp::edit(NamedSchedule &s) {
+  s.compareAsIntegers(s.stage(getStage()));
 }
 
 void SchedCacheReadOp::edit(NamedSchedule &s) {

@@ -3,6 +3,7 @@ add_sched_library(SchedTransforms
   AutoSchedule/AutoSchedule.cpp
   AutoSchedule/CPUMaps.cpp
   AutoSchedule/CPUReductions.cpp
+  AutoSchedule/CPUTransposes.cpp
   AutoSchedule/CPUWindows.cpp
   AutoSchedule/GPUMaps.cpp
   AutoSchedule/GPUReductions.cpp
@@ -14,6 +15,7 @@ add_sched_library(SchedTransforms
   Caching.cpp
   FoldPadding.cpp
   Footprint.cpp
+  IntegerKeys.cpp
   LoopPrimitives.cpp
   LoopView.cpp
   MergeReductions.cpp

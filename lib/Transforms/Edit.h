@@ -39,6 +39,8 @@ public:
                       Value combiner = {}) const;
   /// A combiner like `combiner` for partial results, which come in any order.
   Value dropStep(CombinerOp combiner) const;
+  /// Makes the reduction `stage` yield `total`, merged with its initial value.
+  void finishFrom(StageOp stage, SmallVector<Value> total) const;
   /// Makes the body of `stage`, which is empty, yield `source` at `indices`.
   void yieldReads(StageOp stage, ValueRange sources, ValueRange indices) const;
 };

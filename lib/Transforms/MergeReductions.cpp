@@ -318,12 +318,10 @@ static CombinerOp createTupleCombiner(ImplicitLocOpBuilder &builder,
   return combiner;
 }
 
-/// Makes the reduction `stage` yield `total`, merged with its initial value.
-static void finishFrom(RewriterBase &rewriter, StageOp stage,
-                       SmallVector<Value> total) {
+void Schedule::Edit::finishFrom(StageOp stage, SmallVector<Value> total) const {
   if (!stage.getInit().empty()) {
-    IRMapping mapping;
-    SmallVector<Value> init = cloneBody(rewriter, stage.getInit(), mapping);
+    IRMapping copies;
+    SmallVector<Value> init = cloneBody(rewriter, stage.getInit(), copies);
     total =
         applyRegion(rewriter, stage.getCombinerOp().getMerge(), init, total);
     rewriter.eraseBlock(&stage.getInit().front());
@@ -392,7 +390,7 @@ StageOp Schedule::mergeReductions(StageOp first, StageOp second) {
             state = {match->rule->finish(f, state, edit(match->center))};
           else
             state.erase(state.begin(), state.begin() + split);
-          finishFrom(rewriter, stage, state);
+          edit.finishFrom(stage, state);
         }
       })))
     return nullptr;

@@ -102,9 +102,11 @@ std::optional<WindowSlide> Schedule::findWindowSlide(StageOp stage,
   return matchSlide(stage, axis, algebra);
 }
 
-StageOp Schedule::separateWindow(StageOp stage, Value axis) {
+StageOp Schedule::separateWindow(StageOp stage, Value axis, bool padded) {
   Step step(*this, "separate_window", stage);
   step << axis;
+  if (padded)
+    step << "padded";
   if (failed(status) ||
       !begin("separate " + quote(axis) + " in " + quote(stage)))
     return nullptr;
@@ -116,6 +118,9 @@ StageOp Schedule::separateWindow(StageOp stage, Value axis) {
                      "with a stride or a dilation of 1";
     return nullptr;
   }
+
+  if (padded)
+    slide = Slide{WindowSlide(*slide)};
 
   // The partial stage covers the input, or else all that the windows reach.
   Location loc = stage.getLoc();

@@ -29,6 +29,9 @@ static void loadOpenMP() {
   openMP.library.bind(openMP.getThreadNum, "omp_get_thread_num");
 }
 
+/// Streaming stores are ordered by nothing less than a full fence.
+static void finishStores() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
 void sched_rt_parallel_for(SchedTaskFn *body, void *context, int64_t tasks) {
   if (tasks <= 0)
     return;
@@ -48,6 +51,7 @@ void sched_rt_parallel_for(SchedTaskFn *body, void *context, int64_t tasks) {
     int64_t end = begin + share + (thread < rest);
     if (begin < end)
       body(context, begin, end);
+    finishStores();
   };
   // The whole team even for few tasks: libgomp ends the threads that a smaller
   // team leaves out, and has to start them again for the next one.
@@ -88,6 +92,7 @@ static SchedStatus runCpu(const SchedFunction &function, Arguments &arguments) {
     constants[i] = const_cast<void *>(program.constants[i].data);
   program.run(nullptr, arguments.data, arguments.sizes, arguments.strides,
               arguments.workspace);
+  finishStores();
   return kSuccess;
 }
 

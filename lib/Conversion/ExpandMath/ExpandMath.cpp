@@ -237,8 +237,12 @@ static Expansion expandExtremum(Operation *op, ArrayRef<Expr> x,
 
 static Expansion expandFunction(Operation *op, ArrayRef<Expr> x,
                                 const Policy &policy) {
-  bool mayApproximate =
-      takeApproximateFlag(op) && x[0].getElementType().isF32();
+  bool isFlagged = takeApproximateFlag(op);
+  // These are within an ulp, as libm's are, and work on whole vectors.
+  if (isFlagged && policy.hasFMA && x[0].getElementType().isF64() &&
+      isa<math::ExpOp, math::LogOp>(op))
+    return replaceLibm(op, x);
+  bool mayApproximate = isFlagged && x[0].getElementType().isF32();
   if (isa<math::PowFOp, math::FPowIOp>(op))
     if (std::optional<double> power = getConstant(x[1]))
       if (Expansion result = expandConstantPower(x[0], *power, mayApproximate))

@@ -124,6 +124,8 @@ static arith::FastMathFlags getDefaultFlags(Expr x) {
   if (x->type.isF32() &&
       (x->is<arith::DivFOp>() || x->name->getDialectNamespace() == "math"))
     return arith::FastMathFlags::afn;
+  if (x->type.isF64() && x->is<math::ExpOp, math::LogOp>())
+    return arith::FastMathFlags::afn;
   return arith::FastMathFlags::none;
 }
 

@@ -135,26 +135,39 @@ void BodyEmitter::emitGuard(GuardOp guard) {
     inside.requireInRange(getIndices(index), getIndices(bound),
                           emitter.getAlgebra());
   Value otherwise = getValue(guard.getOtherwise());
-  auto emitMasked = [&]() -> SmallVector<Value> {
+  auto emitMasked = [&](const Mask &part) {
     llvm::SaveAndRestore outer(mask);
-    mask.intersect(inside);
+    mask.intersect(part);
     Value value = emit(guard.getRegion()).front();
-    return {inside.emitSelect(emitter, value, otherwise)};
+    return part.emitSelect(emitter, value, otherwise);
   };
   if (inside.isNever()) {
     values[guard] = otherwise;
-  } else if (!context || !context->prefersBranches() || inside.isUniform() ||
-             inside.isNeverFull()) {
-    values[guard] = emitMasked().front();
-  } else {
-    // Most vectors are far from the edges.
+    return;
+  }
+  if (!context || !context->prefersBranches() || inside.isAlways()) {
+    values[guard] = emitMasked(inside);
+    return;
+  }
+
+  auto [uniform, varying] = inside.partition();
+  auto spread = [&](Value value) -> SmallVector<Value> {
+    return {broadcast(builder, value, lanes)};
+  };
+  auto emitAtEdge = [&] {
+    // Out here, the taps of a window can share the mask.
+    varying.emitLanes(emitter);
+    return createIf(
+        builder, uniform.emitAll(emitter),
+        [&] { return spread(emitMasked(varying)); },
+        [&] { return spread(otherwise); });
+  };
+  if (inside.isUniform() || inside.isNeverFull() || context->hasFreeMasks())
+    values[guard] = emitAtEdge().front();
+  else // Most vectors are far from the edges.
     values[guard] = createIf(
         builder, inside.emitAll(emitter),
-        [&] { return emitBroadcast(guard.getRegion()); },
-        [&]() -> SmallVector<Value> {
-          return {broadcast(builder, emitMasked().front(), lanes)};
-        })[0];
-  }
+        [&] { return emitBroadcast(guard.getRegion()); }, emitAtEdge)[0];
 }
 
 SmallVector<Value> BodyEmitter::emitBroadcast(Region &region,

@@ -28,6 +28,8 @@ public:
   virtual int64_t getLaneCount() const = 0;
   /// Whether a branch around a load is cheaper than masking it.
   virtual bool prefersBranches() const = 0;
+  /// Whether masking a load costs nothing, once the mask is there.
+  virtual bool hasFreeMasks() const { return false; }
   virtual LaneIndices getPosition(Value axis) = 0;
   virtual Value load(ReadOp read, BodyEmitter &body, const Mask &mask,
                      bool speculative) = 0;

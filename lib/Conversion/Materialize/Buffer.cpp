@@ -11,9 +11,17 @@
 #include "llvm/ADT/MapVector.h"
 
 #include <numeric>
+#include <set>
 
 using namespace mlir;
 using namespace mlir::sched;
+
+static constexpr int64_t kLineBytes = 64;
+
+bool sched::hasMaskRegisters(const Target &target) {
+  // No other CPU has vectors this wide.
+  return target.kind == Target::Kind::CPU && target.vectorBytes == 64;
+}
 
 Type sched::getMemoryType(Type element) {
   return element.isInteger(1) ? IntegerType::get(element.getContext(), 8)
@@ -30,13 +38,19 @@ SmallVector<IndexExpr> sched::getDenseStrides(ArrayRef<IndexExpr> shape) {
 Buffer Buffer::dense(Value memref, Type elementType, ArrayRef<IndexExpr> shape,
                      int64_t alignmentBytes, const Target &target) {
   SmallVector<IndexExpr> strides = getDenseStrides(shape);
+  bool isAVX512 = hasMaskRegisters(target);
+  // AVX can mask only words, and its masked stores are slow.
+  bool isAVX = target.kind == Target::Kind::CPU && target.vectorBytes == 32;
   return {.memref = memref,
           .elementType = elementType,
           .strides = strides,
           .size = shape.empty() ? 1 : shape.front() * strides.front(),
           .alignmentBytes = std::max(alignmentBytes, getByteWidth(elementType)),
           .accessBytes = target.vectorBytes,
-          .needsAlignment = target.isGPU()};
+          .needsAlignment = target.isGPU(),
+          .hasMaskedLoads =
+              isAVX512 || (isAVX && getByteWidth(elementType) >= 4),
+          .hasMaskedStores = isAVX512};
 }
 
 LaneIndices Buffer::getOffsets(ArrayRef<LaneIndices> indices) const {
@@ -92,7 +106,9 @@ public:
         algebra(emitter.getAlgebra()),
         memoryType(getMemoryType(buffer.elementType)),
         shuffleType(getShuffleType(buffer)), bytes(getByteWidth(memoryType)),
-        maxLength(std::max<int64_t>(buffer.accessBytes / bytes, 1)) {}
+        maxLength(std::max<int64_t>(
+            (buffer.streamedAddress ? kLineBytes : buffer.accessBytes) / bytes,
+            1)) {}
 
   /// With `isLoad`, a piece may span elements that no lane wants.
   SmallVector<Piece, 0> cut(ArrayRef<IndexExpr> offsets, const Mask &mask,
@@ -111,7 +127,15 @@ private:
   }
   Mask getInBounds(const IndexExpr &start, int64_t length) const;
   Value loadPlain(const Piece &piece) const;
-  Value loadOneByOne(const Piece &piece) const;
+  Value loadMasked(const Piece &piece, Mask places) const;
+  Value loadOverhanging(const Piece &piece) const;
+  void storeWhole(const Piece &piece, Value value) const;
+  /// Whether one masked access beats the several that its length would take.
+  /// Memory at constant offsets is left alone, to become registers.
+  bool isRagged(const Piece &piece) const {
+    return !llvm::isPowerOf2_64(piece.length) && buffer.hasMaskedStores &&
+           !(buffer.isLocal && piece.start.asConstant());
+  }
   Value loadIf(Value condition, const Piece &piece) const;
 
   const Buffer &buffer;
@@ -187,7 +211,34 @@ Mask AccessEmitter::getInBounds(const IndexExpr &start, int64_t length) const {
   return inBounds;
 }
 
+/// Lengthens `places` to a whole register, by lanes that are off.
+static Mask padToRegister(const Mask &places, int64_t length,
+                          const IndexAlgebra &algebra) {
+  size_t lanes = llvm::PowerOf2Ceil(length);
+  auto kept = llvm::to_vector(llvm::seq(length));
+  kept.resize(lanes, length - 1);
+  LaneIndices isInside(length, 0);
+  isInside.resize(lanes, -1);
+  Mask padded = places.select(kept);
+  padded.requireNonNegative(isInside, algebra);
+  return padded;
+}
+
+Value AccessEmitter::loadMasked(const Piece &piece, Mask places) const {
+  auto lanes = static_cast<int64_t>(llvm::PowerOf2Ceil(piece.length));
+  auto type = VectorType::get(lanes, memoryType);
+  places = padToRegister(places, piece.length, algebra);
+  Value loaded = vector::MaskedLoadOp::create(
+      builder, type, buffer.memref, emitter.emit(piece.start),
+      broadcast(builder, places.emitLanes(emitter), lanes),
+      createZeros(builder, type), llvm::Align(bytes));
+  return selectLanes(builder, reinterpret(builder, loaded, shuffleType),
+                     llvm::to_vector(llvm::seq(piece.length)));
+}
+
 Value AccessEmitter::loadPlain(const Piece &piece) const {
+  if (isRagged(piece))
+    return loadMasked(piece, Mask());
   Value offset = emitter.emit(piece.start);
   Value loaded;
   if (piece.length == 1)
@@ -209,8 +260,16 @@ Value AccessEmitter::loadIf(Value condition, const Piece &piece) const {
 }
 
 /// For a piece that hangs over an end of the buffer. It runs at most twice a
-/// tensor, so it is a loop, to be small.
-Value AccessEmitter::loadOneByOne(const Piece &piece) const {
+/// tensor, so without masks it is a loop, to be small.
+Value AccessEmitter::loadOverhanging(const Piece &piece) const {
+  if (buffer.hasMaskedLoads) {
+    LaneIndices offsets;
+    for (int64_t place : llvm::seq(piece.length))
+      offsets.push_back(piece.start + place);
+    Mask inBounds;
+    inBounds.requireInRange(offsets, buffer.size, algebra);
+    return loadMasked(piece, inBounds);
+  }
   Type i32 = builder.getI32Type();
   Value places = arith::ConstantOp::create(
       builder, builder.getI32VectorAttr(llvm::to_vector(
@@ -249,8 +308,12 @@ Value AccessEmitter::load(const Piece &piece, const Mask &mask,
   if (wanted.isUniform() && !speculative)
     return loadIf(wanted.emitAll(emitter), piece);
 
+  if (buffer.hasMaskedLoads && !speculative && piece.length > 1 &&
+      llvm::equal(piece.places, llvm::seq(piece.length)))
+    return loadMasked(piece, mask.select(piece.lanes));
+
   // What lanes that are off would read is harmless while it is in the buffer,
-  // and one whole vector is far cheaper than a masked load.
+  // and one whole vector is far cheaper than a load for each lane.
   Value any = wanted.emitAny(emitter), fits = inBounds.emitAll(emitter);
   Value whole = loadIf(createAnd(builder, any, fits), piece);
   if (piece.length == 1)
@@ -260,29 +323,66 @@ Value AccessEmitter::load(const Piece &piece, const Mask &mask,
       builder.createOrFold<arith::XOrIOp>(fits, createBool(builder, true)));
   return createIf(
       builder, overhangs,
-      [&]() -> SmallVector<Value> { return {loadOneByOne(piece)}; },
+      [&]() -> SmallVector<Value> { return {loadOverhanging(piece)}; },
       [&]() -> SmallVector<Value> { return {whole}; })[0];
+}
+
+void AccessEmitter::storeWhole(const Piece &piece, Value value) const {
+  Value offset = emitter.emit(piece.start);
+  if (piece.length == 1) {
+    memref::StoreOp::create(builder, value, buffer.memref, offset);
+    return;
+  }
+  auto storeVector = [&](bool isStreamed) {
+    vector::StoreOp::create(
+        builder, value, buffer.memref, offset, isStreamed,
+        llvm::Align(isStreamed ? kLineBytes : piece.alignmentBytes));
+  };
+  if (!buffer.streamedAddress || piece.length * bytes != kLineBytes)
+    return storeVector(false);
+  Value address = arith::AddIOp::create(builder, buffer.streamedAddress,
+                                        emitter.emit(piece.start * bytes));
+  Value isLine = arith::CmpIOp::create(
+      builder, arith::CmpIPredicate::eq,
+      arith::AndIOp::create(builder, address, emitter.emit(kLineBytes - 1)),
+      emitter.emit(0));
+  createIfThen(
+      builder, isLine, [&] { storeVector(true); }, [&] { storeVector(false); });
 }
 
 void AccessEmitter::store(const Piece &piece, const Mask &mask,
                           Value value) const {
   Mask wanted = mask.select(piece.lanes);
-  Value offset = emitter.emit(piece.start);
-  value = reinterpret(builder, value, memoryType);
-  if (!wanted.isUniform()) {
-    vector::MaskedStoreOp::create(builder, buffer.memref, offset,
-                                  wanted.emitLanes(emitter), value,
-                                  llvm::Align(bytes));
-    return;
+  if (isRagged(piece)) {
+    auto lanes = llvm::to_vector(llvm::seq(piece.length));
+    lanes.resize(llvm::PowerOf2Ceil(piece.length),
+                 vector::ShuffleOp::kPoisonIndex);
+    value = selectLanes(builder, value, lanes);
+    wanted = padToRegister(wanted, piece.length, algebra);
   }
-  createIfThen(builder, wanted.emitAll(emitter), [&] {
-    if (piece.length == 1)
-      memref::StoreOp::create(builder, value, buffer.memref, offset);
-    else
-      vector::StoreOp::create(builder, value, buffer.memref, offset,
-                              /*nontemporal=*/false,
-                              llvm::Align(piece.alignmentBytes));
-  });
+  value = reinterpret(builder, value, memoryType);
+  if (wanted.isUniform())
+    return createIfThen(builder, wanted.emitAll(emitter),
+                        [&] { storeWhole(piece, value); });
+  Value offset = emitter.emit(piece.start);
+  vector::MaskedStoreOp::create(builder, buffer.memref, offset,
+                                wanted.emitLanes(emitter), value,
+                                llvm::Align(bytes));
+}
+
+void Buffer::prefetch(IndexEmitter &emitter,
+                      ArrayRef<IndexExpr> offsets) const {
+  // Lanes within a line of each other take one fetch.
+  int64_t line = kLineBytes / getByteWidth(elementType);
+  std::map<IndexExpr, std::set<int64_t>> byBase;
+  for (const IndexExpr &offset : offsets)
+    byBase[offset.withoutConstantTerm()].insert(offset.getConstantTerm());
+  for (const auto &[base, places] : byBase)
+    for (auto next = places.begin(); next != places.end();
+         next = places.lower_bound(*next + line))
+      memref::PrefetchOp::create(emitter.getBuilder(), memref,
+                                 emitter.emit(base + *next), /*isWrite=*/false,
+                                 /*localityHint=*/2, /*isDataCache=*/true);
 }
 
 Value Buffer::load(IndexEmitter &emitter, ArrayRef<IndexExpr> offsets,

@@ -26,6 +26,11 @@ struct Buffer {
   bool needsAlignment;
   /// A needless access is cheaper than the branch that would avoid it.
   bool isLocal = false;
+  /// Loads and stores that leave out some lanes cost no more than others.
+  bool hasMaskedLoads = false, hasMaskedStores = false;
+  /// If set, the address of the first element: whole cache lines are then
+  /// stored past the caches.
+  Value streamedAddress = {};
 
   /// A row-major array without gaps.
   static Buffer dense(Value memref, Type elementType, ArrayRef<IndexExpr> shape,
@@ -42,10 +47,16 @@ struct Buffer {
   Value load(IndexEmitter &emitter, ArrayRef<IndexExpr> offsets,
              const Mask &mask, bool speculative = false) const;
 
+  /// Fetches the cache lines at `offsets`, which may be out of bounds.
+  void prefetch(IndexEmitter &emitter, ArrayRef<IndexExpr> offsets) const;
+
   /// Stores the lanes of `value` that `mask` leaves on.
   void store(IndexEmitter &emitter, ArrayRef<IndexExpr> offsets,
              const Mask &mask, Value value) const;
 };
+
+/// Whether `target` has AVX-512's masks for all loads and stores.
+bool hasMaskRegisters(const Target &target);
 
 /// The type in which `element` is kept in memory.
 Type getMemoryType(Type element);

@@ -13,6 +13,7 @@ add_sched_library(SchedMaterialize
   Shuffles.cpp
   StageEmitter.cpp
   Subgroups.cpp
+  Tasks.cpp
 
   LINK
   SchedTransforms

@@ -5,6 +5,7 @@
 #include "Conversion/Passes.h"
 #include "Lanes.h"
 #include "StageEmitter.h"
+#include "Tasks.h"
 #include "Transforms/Accesses.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -248,8 +249,15 @@ void VariantEmitter::addInputsAndResults() {
     for (auto [stride, value] : llvm::zip(buffer.strides, actual.strides))
       stride = algebra.makeAtom(value, natural);
   }
-  for (auto [result, actual] : llvm::zip(kernel.getYielded(), host.results))
-    add(result, actual);
+  for (auto [result, actual] : llvm::zip(kernel.getYielded(), host.results)) {
+    Buffer &buffer = add(result, actual);
+    // A result that the caches cannot hold need not be read into them first.
+    if (target.kind == Target::Kind::CPU &&
+        result.getDefiningOp<StageOp>().getReadsOfResults().empty() &&
+        algebra.getRange(buffer.size).min >
+            target.sharedCacheBytes / getByteWidth(buffer.elementType))
+      buffer.streamedAddress = actual.address;
+  }
 }
 
 void VariantEmitter::addTemporaries(Value sizeCondition) {
@@ -370,7 +378,13 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
 
   Mask hasWork;
   hasWork.requireNonNegative({grid[0] - 1, grid[1] - 1, grid[2] - 1}, algebra);
+  auto emitStages = [&] {
+    addLocalBuffers(root, *device);
+    StageEmitter(launch, root).emit();
+  };
   createIfThen(builder, hasWork.emitAll(emitter), [&] {
+    if (target.kind == Target::Kind::CPU && !grid[0].asConstant())
+      return launchInBatches(launch, gridLoops, emitStages);
     device->launch(grid, root.threads, [&](GridIndex position) {
       builder.getBlock()->getParentOp()->setAttr(kKernelAttrName,
                                                  kernel.getNameAttr());
@@ -384,8 +398,7 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
             isFirst ? position[dim] : algebra.mod(position[dim], size);
         position[dim] = algebra.floorDiv(position[dim], size);
       }
-      addLocalBuffers(root, *device);
-      StageEmitter(launch, root).emit();
+      emitStages();
     });
   });
   return device->verifyAllocations(root.getStage());

@@ -39,6 +39,13 @@ Mask Mask::select(ArrayRef<int64_t> lanes) const {
   return selected;
 }
 
+std::pair<Mask, Mask> Mask::partition() const {
+  Mask uniform, varying;
+  for (const LaneIndices &condition : conditions)
+    (condition.size() == 1 ? uniform : varying).conditions.push_back(condition);
+  return {uniform, varying};
+}
+
 bool Mask::isNever() const {
   return llvm::is_contained(conditions, LaneIndices{-1});
 }
@@ -145,9 +152,7 @@ Value Mask::emitLanes(IndexEmitter &emitter) const {
 
 Value Mask::emitSelect(IndexEmitter &emitter, Value on, Value off) const {
   // A CPU is slow to spread one bit over lanes, so the two kinds stay apart.
-  Mask varying, uniform;
-  for (const LaneIndices &condition : conditions)
-    (condition.size() == 1 ? uniform : varying).conditions.push_back(condition);
+  auto [uniform, varying] = partition();
   for (const Mask &part : {varying, uniform})
     on = createSelect(emitter.getBuilder(), part.emitLanes(emitter), on, off);
   return on;

@@ -23,6 +23,9 @@ public:
   /// The mask of a vector made of `lanes`.
   Mask select(ArrayRef<int64_t> lanes) const;
 
+  /// The conditions that all lanes share, and the others.
+  std::pair<Mask, Mask> partition() const;
+
   bool isAlways() const { return conditions.empty(); }
   bool isNever() const;
   bool isNever(size_t lane) const;

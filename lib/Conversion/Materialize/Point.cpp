@@ -2,6 +2,7 @@
 
 #include "Lanes.h"
 #include "StageEmitter.h"
+#include "Transforms/Schedule.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -54,8 +55,18 @@ Value Point::load(ReadOp read, BodyEmitter &body, const Mask &mask,
       indices.push_back(body.getIndices(index));
   }
   const Buffer &buffer = launch.buffers.at(read.getSource());
-  return buffer.load(launch.emitter, buffer.getOffsets(indices), mask,
-                     speculative);
+  LaneIndices offsets = buffer.getOffsets(indices);
+  if (auto steps = read->getAttrOfType<DenseI64ArrayAttr>(kPrefetchAttrName);
+      steps && launch.device.getTarget().kind == Target::Kind::CPU) {
+    IndexExpr distance;
+    for (auto [step, stride] : llvm::zip(steps.asArrayRef(), buffer.strides))
+      distance += stride * step;
+    buffer.prefetch(launch.emitter,
+                    llvm::map_to_vector(offsets, [&](const IndexExpr &offset) {
+                      return offset + distance;
+                    }));
+  }
+  return buffer.load(launch.emitter, offsets, mask, speculative);
 }
 
 SmallVector<Value> Point::evaluate(Region &region, const Mask &mask) {

@@ -53,6 +53,9 @@ public:
   bool prefersBranches() const override {
     return !launch.device.getTarget().isGPU();
   }
+  bool hasFreeMasks() const override {
+    return hasMaskRegisters(launch.device.getTarget());
+  }
   LaneIndices getPosition(Value axis) override;
   Value load(ReadOp read, BodyEmitter &body, const Mask &mask,
              bool speculative) override;

@@ -268,12 +268,13 @@ IndexExpr IndexAlgebra::simplifyNonNegative(IndexExpr expr) const {
       return 0;
     if (range.max < 0)
       return -1;
-    // `r - a / b >= 0` is `a < (r + 1) * b`. That spares a division, and makes
-    // the bound of a fused axis one comparison for all lanes.
+    // `r - a / b >= 0` is `a < (r + 1) * b`, and `r + a / b >= 0` is
+    // `a >= -r * b`. That spares a division, and makes the bound of a fused
+    // axis one comparison for all lanes.
     const Term *quotient = nullptr;
     for (const Term &term : expr.getTerms()) {
       const AtomInfo &info = atoms[term.atoms[0]];
-      if (term.atoms.size() == 1 && term.coefficient == -1 &&
+      if (term.atoms.size() == 1 && std::abs(term.coefficient) == 1 &&
           info.kind == Kind::FloorDiv)
         quotient = &term;
     }
@@ -286,7 +287,9 @@ IndexExpr IndexAlgebra::simplifyNonNegative(IndexExpr expr) const {
           return term.atoms.back() >= divided;
         }))
       break;
-    expr = (rest + 1) * atoms[divided].rhs - 1 - atoms[divided].lhs;
+    const AtomInfo &info = atoms[divided];
+    expr = quotient->coefficient < 0 ? (rest + 1) * info.rhs - 1 - info.lhs
+                                     : rest * info.rhs + info.lhs;
   }
   int64_t step = getDivisor(expr.withoutConstantTerm());
   return expr - llvm::mod(expr.getConstantTerm(), step);

@@ -77,6 +77,10 @@ LogicalResult sched::autoSchedule(RewriterBase &rewriter, KernelOp kernel,
                                   const SchedulerOptions &options) {
   // Only a GPU's vectors need more alignment than their elements.
   int64_t alignment = target.isGPU() ? target.vectorBytes : 1;
+  if (target.kind == Target::Kind::CPU) {
+    Planner planner(rewriter, kernel, target, options);
+    prepareForCPU(planner);
+  }
   KernelOp dense = kernel;
   if (kernel.getOps<RequireDenseOp>().empty())
     dense = Planner(rewriter, kernel, target, options)

@@ -31,10 +31,27 @@ inline Tail getSpatialTail(const Size &size, int64_t factor) {
   return size.least >= factor ? Tail::Shift : Tail::Peel;
 }
 
+/// The lanes of up to `registers` registers that cover an axis of `size` in
+/// tiles with little overlap.
+inline int64_t getTileLanes(const Size &size, int64_t width,
+                            int64_t registers) {
+  if (!size.isStatic())
+    return std::clamp(floorPowerOf2(size.least), width, width * registers);
+  return width * std::min(balanceTile(ceilDiv(size.typical, width), registers),
+                          std::max<int64_t>(size.typical / width, 1));
+}
+
 /// Turns the `outer` loops of `stage`, whose body handles `bytes`, into tasks
 /// that are worth a core each. Returns the loops that take their place.
 SmallVector<Loop> makeTasks(Planner &planner, StageOp stage,
                             ArrayRef<Value> outer, int64_t bytes);
+
+/// Schedules the leader as tasks over `outer` around `inner`, which handles
+/// `elements` outputs, and gathers the phase's other stages there.
+void arrangeAsTasks(Planner &planner, const Phase &phase, ArrayRef<Value> outer,
+                    ArrayRef<Loop> inner, int64_t elements);
+
+void scheduleCPUTranspose(Planner &planner, const Phase &phase);
 
 /// Lanes follow the result's memory, around the loops of any window.
 void scheduleAlongOutput(Planner &planner, const Phase &phase);

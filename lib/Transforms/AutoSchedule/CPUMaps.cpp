@@ -1,4 +1,4 @@
-//===- CPUMaps.cpp - Default schedules for copies and transposes on a CPU -===//
+//===- CPUMaps.cpp - Default schedules for elementwise work on a CPU ------===//
 
 #include "CPU.h"
 
@@ -35,11 +35,10 @@ SmallVector<Loop> sched::makeTasks(Planner &planner, StageOp stage,
   return loops;
 }
 
-/// Schedules `stage` as tasks over `outer` around `inner`, which handles
-/// `elements` outputs, and gathers the phase's other stages there.
-static void finish(Planner &planner, const Phase &phase, StageOp stage,
-                   ArrayRef<Value> outer, ArrayRef<Loop> inner,
-                   int64_t elements) {
+void sched::arrangeAsTasks(Planner &planner, const Phase &phase,
+                           ArrayRef<Value> outer, ArrayRef<Loop> inner,
+                           int64_t elements) {
+  StageOp stage = phase.leader;
   SmallVector<Loop> loops =
       makeTasks(planner, stage, outer,
                 elements * std::min<int64_t>(phase.reduced.typical + 1, 4) *
@@ -75,14 +74,14 @@ void sched::scheduleAlongOutput(Planner &planner, const Phase &phase) {
   if (failed(planner.getStatus()))
     return;
   if (outer.empty())
-    return finish(planner, phase, stage, {}, inner, 1);
+    return arrangeAsTasks(planner, phase, {}, inner, 1);
 
   Value axis = outer.pop_back_val();
   Size size = Size::of(planner.getAlgebra(), axis);
   int64_t width = getRegisterLanes(phase, planner.target), lanes = width;
   bool slides = phase.hasWindow && phase.runs.back().isReduced;
   if (phase.isDense && !slides)
-    lanes = std::clamp(floorPowerOf2(size.least), width, width * 4);
+    lanes = getTileLanes(size, width, 4);
   if (size.isStatic() && size.typical < width)
     lanes = size.typical;
 
@@ -106,70 +105,15 @@ void sched::scheduleAlongOutput(Planner &planner, const Phase &phase) {
   // In a row that is written out, it is known which lanes read padding.
   if (slides && phase.isDense && size.isStatic() && size.typical <= lanes * 8) {
     inner.insert(inner.begin(), {parts[0], Mapping::Unroll});
-    return finish(planner, phase, stage, outer, inner, size.typical);
+    return arrangeAsTasks(planner, phase, outer, inner, size.typical);
   }
   outer.push_back(parts[0]);
-  finish(planner, phase, stage, outer, inner, lanes);
-}
-
-/// Square tiles are transposed in registers, in blocks that fit the cache.
-static void scheduleTranspose(Planner &planner, const Phase &phase) {
-  StageOp root = phase.getRoot();
-  IndexAlgebra &algebra = planner.getAlgebra();
-  const Run &read = phase.runs.back(), &written = phase.outputRuns.back();
-  // Rows a page apart share a cache set, so a larger tile would evict itself.
-  constexpr int64_t kMaxRowBytes = 32, kMaxRows = 16;
-  int64_t width = std::min({getRegisterLanes(phase, planner.target),
-                            kMaxRowBytes / phase.widestBytes, kMaxRows});
-  auto getLanes = [&](const Size &size) {
-    if (size.isStatic() && size.typical < width)
-      return size.typical <= 4 ? size.typical : floorPowerOf2(size.typical);
-    return width;
-  };
-  int64_t readLanes =
-      planner.chooseScale("read-lanes", getLanes(read.size), width);
-  int64_t writeLanes =
-      planner.chooseScale("write-lanes", getLanes(written.size), width);
-  planner.explain(
-      llvm::formatv("the input is transposed, so tiles of {0} by {1} "
-                    "are turned in registers",
-                    writeLanes, readLanes));
-
-  SmallVector<Value> outer;
-  for (const Run &run : phase.outputRuns)
-    if (&run != &written)
-      for (Value axis : run.axes)
-        if (!llvm::is_contained(read.axes, axis))
-          outer.push_back(axis);
-  SmallVector<Value> a =
-      planner.tile(root, planner.fuse(root, read.axes), readLanes,
-                   getSpatialTail(read.size, readLanes));
-  SmallVector<Value> b =
-      planner.tile(root, planner.fuse(root, written.axes), writeLanes,
-                   getSpatialTail(written.size, writeLanes));
-  if (failed(planner.getStatus()))
-    return;
-
-  // A block uses up the cache lines that it touches on both sides.
-  auto block = [&](StringRef name, Value tiles, int64_t lanes, int64_t bytes) {
-    int64_t count = tiles ? Size::of(algebra, tiles).typical : 1;
-    return planner.tile(
-        root, tiles,
-        planner.chooseScale(
-            name, balanceTile(count, bytes / (lanes * phase.widestBytes)),
-            256));
-  };
-  SmallVector<Value> aBlocks = block("read-block", a[0], readLanes, 128);
-  SmallVector<Value> bBlocks = block("write-block", b[0], writeLanes, 512);
-  outer.append({aBlocks[0], bBlocks[0], aBlocks[1], bBlocks[1]});
-  finish(planner, phase, root, outer,
-         {{a[1], Mapping::Vector}, {b[1], Mapping::Vector}},
-         readLanes * writeLanes);
+  arrangeAsTasks(planner, phase, outer, inner, lanes);
 }
 
 void sched::scheduleCPUMap(Planner &planner, Phase phase) {
   planner.inlineTemporaries(phase);
   if (phase.isDense && phase.isTranspose())
-    return scheduleTranspose(planner, phase);
+    return scheduleCPUTranspose(planner, phase);
   scheduleAlongOutput(planner, phase);
 }

@@ -2,6 +2,9 @@
 
 #include "CPU.h"
 
+#include "Transforms/Accesses.h"
+#include "llvm/TargetParser/Triple.h"
+
 #include <numeric>
 
 using namespace mlir;
@@ -13,7 +16,7 @@ static constexpr int64_t kChains = 4;
 /// loaded and stored only once for all of them.
 static constexpr int64_t kRowsAtOnce = 4;
 /// The rows that a processor can prefetch at once.
-static constexpr int64_t kMaxStreams = 24;
+static constexpr int64_t kMaxStreams = 8;
 
 namespace {
 class CPUReduction {
@@ -39,6 +42,7 @@ private:
   Nest tileRows();
   Nest tileColumns();
   Value splitOverCores(Nest &nest);
+  void prefetch(bool isRow);
   void apply(Nest nest);
 
   Planner &planner;
@@ -145,9 +149,26 @@ CPUReduction::Nest CPUReduction::tileColumns() {
     return nest;
   }
 
+  if (across.isAtMost(lanes) && phase.isDense) {
+    // Rows are loaded one by one, and go side by side to give the chains.
+    int64_t rows = phase.mustKeepOrder
+                       ? 1
+                       : lanes / std::max(ceilPowerOf2(across.typical), width);
+    planner.explain(llvm::formatv("the innermost axis is kept and narrow, so "
+                                  "{0} rows at a time go side by side",
+                                  rows));
+    SmallVector<Value> k = planner.tile(
+        leader, nest.reduced.pop_back_val().axis, rows, Tail::Peel);
+    nest.reduced.push_back({k[0]});
+    nest.inner = {{k[1], Mapping::Vector}, {columns, Mapping::Vector}};
+    nest.outputs = across.typical;
+    return nest;
+  }
+
   // A strip's accumulators stay in the first cache, and if it is read again,
   // the strip itself in the second.
-  lanes = std::min(lanes, std::max(floorPowerOf2(across.typical), width));
+  lanes =
+      planner.chooseScale("lanes", getTileLanes(across, width, chains), 256);
   int64_t limit = target.l1Bytes / 4 / (phase.stateValues * phase.computeBytes);
   if (phase.countPasses() > 1)
     limit = std::min(limit,
@@ -202,6 +223,29 @@ Value CPUReduction::splitOverCores(Nest &nest) {
       planner.tile(leader, nest.reduced.front().axis, chunk);
   nest.reduced.front() = {parts[1]};
   return parts[0];
+}
+
+/// The processor fetches ahead only along a long run that is being read.
+void CPUReduction::prefetch(bool isRow) {
+  if (!phase.isDense || phase.runs.size() < 2 ||
+      !planner.chooseFlag("prefetch", false))
+    return;
+  const Run &across = phase.runs.end()[-2];
+  if (phase.countPasses() == 1) {
+    planner.prefetch(leader, across.axes.back(),
+                     planner.chooseScale("ahead", 4, 64));
+    return;
+  }
+  // A later pass finds its elements in the cache, so it can fetch the next's.
+  SmallVector<StageOp> readers = phase.getFullReaders(phase.mainInput);
+  if (readers.size() < 2)
+    return;
+  if (isRow)
+    planner.prefetch(readers[1], across.axes.back(),
+                     planner.chooseScale("ahead", 1, 64));
+  else
+    planner.prefetch(readers[1], phase.runs.back().axes.back(),
+                     planner.chooseScale("ahead", 64, 4096));
 }
 
 void CPUReduction::apply(Nest nest) {
@@ -262,10 +306,22 @@ void CPUReduction::schedule() {
     return;
   }
 
+  prefetch(isRow);
   for (const Run &run : phase.runs)
     runs.push_back(planner.fuse(leader, run.axes));
   if (succeeded(planner.getStatus()))
     apply(isRow ? tileRows() : tileColumns());
+}
+
+void sched::prepareForCPU(Planner &planner) {
+  // NEON has the maximum of IEEE 754, but like x86 only for wide types.
+  bool isX86 = llvm::Triple(planner.target.triple).isX86();
+  for (StageOp stage : planner.getKernel().getStages())
+    if (planner.canCompareAsIntegers(stage) &&
+        (isX86 || llvm::all_of(stage.getReads(), [](ReadOp read) {
+           return getByteWidth(read.getType()) < 4;
+         })))
+      planner.compareAsIntegers(stage);
 }
 
 void sched::scheduleCPUReduction(Planner &planner, Phase phase) {

@@ -1,80 +1,181 @@
 //===- CPUWindows.cpp - Default schedules for pooling on a CPU ------------===//
+//
+// A window is first reduced down its columns, where loads are contiguous
+// whatever the stride, into a buffer of a few rows that includes their padding.
+// The pass along those rows then needs no guards.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CPU.h"
 
 using namespace mlir;
 using namespace mlir::sched;
 
-/// A large window is reduced along the rows of a plane, which are kept, and
-/// then down its columns.
-static bool scheduleSeparable(Planner &planner, const Phase &phase) {
-  StageOp pool = phase.leader;
-  if (!phase.isDense || pool.getReduced().size() != 2 ||
-      !phase.reduced.isStatic() || phase.reduced.typical <= 16 ||
-      !phase.reduced.isAtMost(kMaxWrittenOutWindow * kMaxWrittenOutWindow) ||
-      !planner.findWindowSlide(pool, pool.getReduced().front()))
-    return false;
-  // The planes are all axes before the first that the window slides along.
-  SmallVector<Value> spatial = pool.getSpatial();
-  size_t planeRank = phase.runs.back().isReduced ? 2 : 3;
-  auto input = cast<ShapedType>(phase.mainInput.getType());
-  if (spatial.size() < planeRank || input.getRank() != std::ssize(spatial) ||
-      !llvm::all_of(pool.getReads(), [&](ReadOp read) {
-        return read.getSource() == phase.mainInput &&
-               llvm::equal(read.getIndices().drop_back(planeRank),
-                           ArrayRef(spatial).drop_back(planeRank));
-      }))
-    return false;
-  ArrayRef<Value> plane = ArrayRef(spatial).take_back(planeRank);
-  int64_t height = input.getShape().take_back(planeRank).front();
-  Size across = Size::of(planner.getAlgebra(), plane.back());
-  Size row = Size::of(planner.getAlgebra(), plane.drop_front().take_front());
-  int64_t lanes =
-      std::min(getRegisterLanes(phase, planner.target), across.typical);
-  if (height < 1 || !across.isStatic() || !row.isStatic() || across.least < 1 ||
-      getStaticExtent(plane.front()) < 1 ||
-      (height * 2 + phase.reduced.typical) * llvm::alignTo(row.typical, lanes) *
-              (planeRank == 3 ? lanes : 1) * phase.computeBytes >
-          kMaxKeptBytes ||
-      !planner.chooseFlag("separable", phase.getOverlap() > 8))
-    return false;
-  planner.explain(
-      "the window is large, so it is reduced by rows and then by columns");
+/// The buffered rows. Loads that straddle a recent store wait for it, so a row
+/// is best read some time after it was written.
+static constexpr int64_t kMaxBufferedRows = 8;
+/// Up to this many loads of a row are written out, so that it is known which of
+/// their lanes read padding.
+static constexpr int64_t kMaxWrittenOutRow = 64;
 
-  StageOp rows = planner.separateWindow(pool, pool.getReduced().front());
-  SmallVector<Value> parts =
-      planner.tile(pool, plane.back(), lanes, Tail::Shift);
-  SmallVector<Value> outer(ArrayRef(spatial).drop_back(planeRank));
-  if (planeRank == 3)
-    outer.push_back(parts[0]);
-  SmallVector<Loop> loops = makeTasks(
-      planner, pool, outer, height * row.typical * phase.reduced.typical);
-  Value at = loops.empty() ? Value() : loops.back().axis;
-  // In a row that is written out, it is known which lanes read padding.
-  Loop along = planeRank == 3
-                   ? Loop{plane[1]}
-                   : Loop{parts[0], row.typical <= lanes * 8 ? Mapping::Unroll
-                                                             : Mapping::Serial};
-  auto arrange = [&](StageOp stage, Value down) {
-    if (failed(planner.getStatus()))
-      return;
-    SmallVector<Loop> own = loops;
-    own.append(
-        {{down},
-         along,
-         unrollWindow(planner, stage.getReduced().front(), kMaxWrittenOutWindow)
-             .front(),
-         {parts[1], Mapping::Vector}});
-    planner.arrange(stage, own);
-  };
-  planner.follow(rows, pool);
+namespace {
+class SeparatedWindow {
+public:
+  SeparatedWindow(Planner &planner, const Phase &phase)
+      : planner(planner), phase(phase), pool(phase.leader),
+        width(getRegisterLanes(phase, planner.target)) {}
+
+  /// Whether the window can be separated, and gains from that.
+  bool match();
+  void schedule();
+
+private:
+  Size getSize(Value axis) const {
+    return axis ? Size::of(planner.getAlgebra(), axis) : Size();
+  }
+  int64_t getBufferBytes(int64_t positions) const {
+    return ((positions - 1) * slide.stride + reach) * channelLanes *
+           phase.computeBytes;
+  }
+  Value arrangeRow(StageOp stage, Value row, Value along, bool isContiguous);
+
+  Planner &planner;
+  const Phase &phase;
+  StageOp pool;
+  int64_t width;
+  /// The innermost axis of the window, and the input positions that it spans.
+  Value window;
+  WindowSlide slide;
+  int64_t reach = 0;
+  /// The axis inside the one that the window slides along, if any.
+  Value channels;
+  /// There are so few channels that a register takes several positions.
+  bool isFlat = true;
+  int64_t channelLanes = 1;
+};
+} // namespace
+
+bool SeparatedWindow::match() {
+  ArrayRef<Run> runs = phase.runs;
+  if (!runs.back().isReduced) {
+    channels = runs.back().axes.back();
+    if (runs.back().axes.size() > 1)
+      return false;
+    runs = runs.drop_back();
+  }
+  if (!phase.isDense || runs.empty() || !runs.back().isReduced)
+    return false;
+  window = runs.back().axes.back();
+  std::optional<WindowSlide> found = planner.findWindowSlide(pool, window);
+  SmallVector<Value> spatial = pool.getSpatial();
+  if (!found || spatial.size() < (channels ? 2 : 1) ||
+      (channels && spatial.pop_back_val() != channels) ||
+      spatial.back() != found->output)
+    return false;
+  slide = *found;
+  reach = (getStaticExtent(window) - 1) * slide.dilation + 1;
+
+  Size depth = getSize(channels);
+  isFlat = depth.isStatic() && depth.typical < width;
+  channelLanes = isFlat ? depth.typical : getTileLanes(depth, width, 4);
+  // Whole registers of channels lose nothing to strides or masks, so they gain
+  // only from what neighbouring windows share.
+  bool gains = isFlat ? slide.stride <= reach * 2
+                      : phase.reduced.typical > slide.stride * slide.stride * 4;
+  return getBufferBytes(width) <= kMaxKeptBytes / 2 &&
+         planner.chooseFlag("separable", gains);
+}
+
+/// Orders the loops of `stage` over one tile, which are `row`, the positions
+/// `along` it, and the window's. Returns the last one outside the window.
+Value SeparatedWindow::arrangeRow(StageOp stage, Value row, Value along,
+                                  bool isContiguous) {
   if (failed(planner.getStatus()))
-    return true;
-  arrange(rows, rows.getSpatial()[spatial.size() - planeRank]);
-  arrange(pool, plane.front());
-  planner.gather(phase.stages, pool, plane.front());
-  planner.computeAt(rows, pool, at);
-  return true;
+    return nullptr;
+  SmallVector<Loop> taps = unrollWindow(
+      planner, SmallVector<Value>(stage.getReduced()), kMaxWrittenOutWindow);
+  Loop step{along};
+  SmallVector<Loop> lanes{{channels, Mapping::Vector}};
+  if (isFlat) {
+    int64_t count = width / channelLanes;
+    if (isContiguous && channels) {
+      along = planner.fuse(stage, {along, channels});
+      lanes.clear();
+      count = width;
+    }
+    Size size = getSize(along);
+    if (size.isStatic())
+      count = std::min(count, size.typical);
+    SmallVector<Value> parts =
+        planner.tile(stage, along, count, getSpatialTail(size, count));
+    step = {parts[0]};
+    lanes.insert(lanes.begin(), {parts[1], Mapping::Vector});
+    int64_t loads =
+        ceilDiv(size.typical, count) *
+        Size::of(planner.getAlgebra(), SmallVector<Value>(stage.getReduced()))
+            .typical;
+    if (stage != pool && size.isStatic() && loads <= kMaxWrittenOutRow)
+      step.mapping = Mapping::Unroll;
+  }
+  SmallVector<Loop> loops{{row}, step};
+  llvm::append_range(loops, llvm::concat<Loop>(taps, lanes));
+  planner.arrange(stage, loops);
+  return getInnermost({row, step.axis});
+}
+
+void SeparatedWindow::schedule() {
+  planner.explain("the window is reduced by columns and then along rows");
+  StageOp columns = planner.separateWindow(pool, window, /*padded=*/true);
+  SmallVector<Value> outer = pool.getSpatial();
+  size_t tail = channels ? 2 : 1;
+  outer.pop_back_n(tail);
+
+  // A row too long for the buffer is cut into pieces.
+  Value along = slide.output, row, pieces;
+  Size length = getSize(along);
+  int64_t positions = length.typical;
+  if (!length.most || getBufferBytes(positions) > kMaxKeptBytes / 4) {
+    positions = isFlat ? width * 16 : 32;
+    while (positions > width && getBufferBytes(positions) > kMaxKeptBytes / 4)
+      positions /= 2;
+    SmallVector<Value> parts = planner.tile(pool, along, positions);
+    pieces = parts[0];
+    along = parts[1];
+  }
+  int64_t rows = 1;
+  if (isFlat && !outer.empty()) {
+    rows = std::clamp<int64_t>(planner.target.l1Bytes / 2 /
+                                   getBufferBytes(positions),
+                               length.isStatic() ? 1 : 4, kMaxBufferedRows);
+    if (Size height = getSize(outer.back()); height.isStatic())
+      rows = balanceTile(height.typical, rows);
+    SmallVector<Value> parts = planner.tile(
+        pool, outer.back(), planner.chooseScale("rows", rows, rows));
+    outer.back() = parts[0];
+    row = parts[1];
+  }
+  outer.push_back(pieces);
+  if (!isFlat) {
+    SmallVector<Value> parts =
+        planner.tile(pool, channels, channelLanes,
+                     getSpatialTail(getSize(channels), channelLanes));
+    outer.push_back(parts[0]);
+    channels = parts[1];
+  }
+
+  SmallVector<Loop> loops =
+      makeTasks(planner, pool, outer, rows * getBufferBytes(positions) * 4);
+  Value at = loops.empty() ? Value() : loops.back().axis;
+  loops.append({{row}, {along}, {channels}});
+  llvm::append_range(loops, unrollWindow(planner, window, 1));
+  planner.arrange(pool, loops);
+  planner.computeAt(columns, pool, at);
+  if (failed(planner.getStatus()))
+    return;
+  arrangeRow(columns, row, columns.getSpatial().take_back(tail).front(),
+             /*isContiguous=*/true);
+  Value innermost = arrangeRow(pool, row, along, slide.stride == 1);
+  planner.gather(phase.stages, pool, getInnermost({at, innermost}));
 }
 
 void sched::scheduleCPUWindow(Planner &planner, Phase phase) {
@@ -82,6 +183,7 @@ void sched::scheduleCPUWindow(Planner &planner, Phase phase) {
   // A few large windows are a reduction like any other.
   if (phase.reduced.least > phase.outputs.typical)
     return scheduleCPUReduction(planner, std::move(phase));
-  if (!scheduleSeparable(planner, phase))
-    scheduleAlongOutput(planner, phase);
+  if (SeparatedWindow separated(planner, phase); separated.match())
+    return separated.schedule();
+  scheduleAlongOutput(planner, phase);
 }

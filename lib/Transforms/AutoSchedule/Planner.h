@@ -91,6 +91,9 @@ SmallVector<Variant, 0> proposeGPUVariants(const Phase &phase,
 SmallVector<Variant, 0> proposeCPUVariants(const Phase &phase,
                                            const Target &target);
 
+/// Rewrites stages in ways that suit all variants on a CPU.
+void prepareForCPU(Planner &planner);
+
 void scheduleGPUReduction(Planner &planner, Phase phase);
 void scheduleGPUWindow(Planner &planner, Phase phase);
 void scheduleGPUMap(Planner &planner, Phase phase);

@@ -126,17 +126,23 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
   int64_t width = getRegisterLanes(phase, target);
 
   if (list.reduced.empty() || phase.hasWindow) {
-    if (phase.isTranspose())
+    if (phase.isTranspose()) {
+      int64_t tile = std::min<int64_t>(width, 16);
       list.add("three", {exactly(list.read, 3), atLeast(list.written, width)});
-    if (phase.isTranspose())
-      list.add("whole", {atLeast(list.read, std::min<int64_t>(width, 16)),
-                         atLeast(list.written, std::min<int64_t>(width, 16))});
-    else if (phase.outputRuns.size() > 1) {
+      list.add("whole",
+               {atLeast(list.read, tile), atLeast(list.written, tile)});
+      if (phase.runs.size() > 2)
+        list.add("short", {atMost(list.read, 31), atMost(list.written, 31)});
+    } else if (phase.hasWindow && phase.runs.back().isReduced) {
+      list.add("rows",
+               {atLeast(list.written, width), atMost(list.written, 512)});
+      list.add("tiny", atMost(list.written, width));
+    } else if (phase.outputRuns.size() > 1) {
       // With a bound on the rows, tasks can be made of several.
-      ExtentRequirement isShort = atMost(list.written, 256);
-      if (!phase.runs.back().isReduced)
-        list.add("short", {atLeast(list.written, width * 4), isShort});
-      list.add("whole", atLeast(list.written, width));
+      list.add("wide", atLeast(list.written, width * 4));
+      for (int64_t least : {width * 2, width})
+        list.add("from" + Twine(least), {atLeast(list.written, least),
+                                         atMost(list.written, least * 2)});
     }
     return list.variants;
   }

@@ -28,16 +28,18 @@ func.func @explicit_truncation_rounds(%x: tensor<8xf32>, %init: tensor<f32>) -> 
   return %wide : tensor<f32>
 }
 
-// CHECK-LABEL: func.func @only_f32_is_approximate
+// CHECK-LABEL: func.func @f64_has_few_approximations
 // CHECK:       math.exp %{{.*}} fastmath<afn> : f32
-// CHECK:       math.exp %{{[0-9]+}} : f64
+// CHECK:       math.exp %{{.*}} fastmath<afn> : f64
+// CHECK:       math.tanh %{{[0-9]+}} : f64
 // CHECK:       arith.mulf %{{.*}} fastmath<contract> : f64
-func.func @only_f32_is_approximate(%x: tensor<8xf32>) -> tensor<8xf64> {
+func.func @f64_has_few_approximations(%x: tensor<8xf32>) -> tensor<8xf64> {
   %0 = math.exp %x : tensor<8xf32>
   %1 = arith.extf %0 : tensor<8xf32> to tensor<8xf64>
   %2 = math.exp %1 : tensor<8xf64>
-  %3 = arith.mulf %2, %2 : tensor<8xf64>
-  return %3 : tensor<8xf64>
+  %3 = math.tanh %2 : tensor<8xf64>
+  %4 = arith.mulf %3, %3 : tensor<8xf64>
+  return %4 : tensor<8xf64>
 }
 
 // Fused with the subtraction, the product could exceed its own maximum.

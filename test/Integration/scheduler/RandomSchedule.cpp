@@ -252,11 +252,19 @@ private:
       attempt("merge_reductions(" + first.getName() + ", " + second.getName() +
                   ")",
               [&](Schedule &s) { s.mergeReductions(first, second); });
-    for (StageOp stage : reductions)
+    for (StageOp stage : reductions) {
+      if (oneIn(2))
+        attempt("compare_as_integers(" + stage.getName() + ")",
+                [&](Schedule &s) {
+                  if (StageOp keys = s.compareAsIntegers(stage))
+                    stage = keys;
+                });
+      bool padded = oneIn(2);
       if (Value axis = pickLoop(stage, Role::Reduced))
         attempt("separate_window(" + stage.getName() + ", " +
-                    getAxisName(axis) + ")",
-                [&](Schedule &s) { s.separateWindow(stage, axis); });
+                    getAxisName(axis) + (padded ? ", padded)" : ")"),
+                [&](Schedule &s) { s.separateWindow(stage, axis, padded); });
+    }
   }
 
   void setScope(StageOp stage) {

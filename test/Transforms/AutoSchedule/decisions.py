@@ -52,5 +52,5 @@ AVX512 = "cpu:triple=x86_64-linux-gnu:chip=x86-64-v4"
 show("sum_all", AVX512, "asm", "zmm")
 # CHECK: sum_7_columns {{.*}} read as one run
 show("sum_7_columns", AVX512, "asm")
-# CHECK: transpose_square {{.*}} 8 by 8 are turned in registers
+# CHECK: transpose_square {{.*}} 16 by 16 are turned in registers
 show("transpose_square", AVX512, "asm")

@@ -182,3 +182,13 @@ transform.sched.compute_at %k["max"] in "out" at "d0"
 transform.sched.cache_read %k "in1" for ["sum"]
 transform.sched.compute_at %k["in1.cache"] in "sum" at "d1"
 // expected-error @above {{stage "sum" reads it as its initial value, outside its reduced loops}}
+
+// -----
+// KERNEL: rows
+transform.sched.compare_as_integers %k["sum"]
+// expected-error @above {{it must be an unscheduled reduction by maximumf or minimumf alone}}
+
+// -----
+// KERNEL: rows
+transform.sched.prefetch %k["sum"] "d0" by 0
+// expected-error @above {{a distance from 1 to 2^30}}

@@ -138,3 +138,17 @@ transform.sched.vectorize %k["sum.local"] "d1.inner"
 // CHECK-NEXT:            sum.local[d1] add= in0[d0, d1]
 // CHECK-NEXT:        for d1.inner in 8:
 // CHECK-NEXT:          sum[d1] = sum.local[d1]
+
+// -----
+// Keys keep NaN, the infinities and the order of the zeros. The partial stage
+// has the two columns of padding too.
+// KERNEL: pool
+// EXECUTE: --values=-0.0:20,0:2,-1:20,-inf:20,inf,nan
+// EXECUTE:
+transform.sched.compare_as_integers %k["max"]
+transform.sched.separate_window %k["max.keys"] "d4" padded
+transform.sched.prefetch %k["max.keys.partial"] "d1" by 1
+
+// CHECK-LABEL: kernel "pool":
+// CHECK:         global max.keys.partial: i32[
+// CHECK:         max.keys[{{.*}}] key= max.keys.partial[

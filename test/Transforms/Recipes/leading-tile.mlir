@@ -1,5 +1,5 @@
 // A row of 7 is tiles at 0 and 3. Both load 4 lanes, and the first stores 3.
-// RUN: sched-opt %s --sched-materialize=target=cpu | FileCheck %s
+// RUN: sched-opt %s --sched-materialize=target=cpu:vector-bytes=16 | FileCheck %s
 
 // CHECK: vector.load {{.*}} vector<4xf32>
 // CHECK: vector.store {{.*}} vector<3xf32>
