@@ -7,10 +7,11 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from bench import libraries, processes, report
+from bench import libraries, processes, report, targets
 from bench.families.base import Workload
 from bench.libraries import Column
 from bench.settings import Settings
@@ -54,7 +55,12 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="workloads to run; * is a wildcard (all)")
     add("--first", type=_count, metavar="N", help="only the first N workloads")
-    add("--target", default="cpu", help="cpu or cuda, with any overrides (cpu)")
+    add(
+        "--target",
+        action="append",
+        help="with any overrides (cpu); several, or OpenCL or Vulkan, run without the peers",
+    )
+    add("--small", action="store_true", help="the CPU's sizes, on any target")
     add(
         "--peers",
         type=_peers,
@@ -88,6 +94,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _select(args: argparse.Namespace, gpu: bool) -> list[Workload]:
+    gpu = gpu and not args.small
     chosen = workloads(gpu)
     if args.sweep:
         chosen = sweep(
@@ -101,9 +108,44 @@ def _select(args: argparse.Namespace, gpu: bool) -> list[Workload]:
     return [w for w in chosen if any(fnmatch.fnmatch(w.name, p) for p in patterns)][: args.first]
 
 
-def _run(args: argparse.Namespace, scratch: Path) -> bool:
-    """Returns whether every Sched library was built and gave right answers."""
-    gpu = args.target.partition(":")[0] == "cuda"
+def _require_distinct(names: list[str]) -> None:
+    if len(set(names)) < len(names):
+        raise RuntimeError(f"two columns have the same name: {', '.join(names)}")
+
+
+def _is_complete(rows: list[report.Row], columns: list[Column]) -> bool:
+    """Whether every Sched library was built and gave right answers."""
+    return all(c.name in row.microseconds or c.name in row.absent for row in rows for c in columns)
+
+
+def _compare_targets(args: argparse.Namespace, scratch: Path) -> bool:
+    """Each target is a column, and further columns are compiled for the first."""
+    if args.plot:
+        raise RuntimeError("--plot needs the stream, which runs with one target: cpu or cuda")
+    chosen = _select(args, gpu=True)
+    presets = [target.partition(":")[0] for target in args.target]
+    extras = [*args.dynamic * [DYNAMIC], *args.column, *args.recipes * libraries.MOBILE_RECIPES]
+    columns = [Column(name, target=t) for name, t in zip(presets, args.target, strict=True)]
+    columns += [replace(column, target=args.target[0]) for column in extras]
+    names = [column.name for column in columns]
+    _require_distinct(names)
+
+    directory = args.libraries or args.build_only or scratch
+    if not args.libraries:
+        built = libraries.build(chosen, columns, args.target[0], directory)
+        if args.build_only:
+            return built
+    machine = targets.describe(args.target) or " and ".join(presets)
+    rows = targets.run(chosen, columns, directory, scratch)
+    print(report.markdown(machine, rows, names, presets))
+    if args.json:
+        args.json.write_text(report.to_json(machine, rows, names, presets))
+    return _is_complete(rows, columns)
+
+
+def _compare_with_peers(args: argparse.Namespace, scratch: Path) -> bool:
+    (target,) = args.target
+    gpu = target.partition(":")[0] == "cuda"
     chosen = _select(args, gpu)
     columns = [SCHED, *args.dynamic * [DYNAMIC], *args.column]
     directory = args.libraries or args.build_only or scratch
@@ -113,12 +155,10 @@ def _run(args: argparse.Namespace, scratch: Path) -> bool:
     if gpu and set(args.peers) & set(report.COMPILERS.values()):
         raise RuntimeError(f"{', '.join(report.COMPILERS)} are peers on the CPU only")
     contestants = settings.contestants
-    names = [*contestants, *(recipe.name for recipe in recipes)]
-    if len(set(names)) < len(names):
-        raise RuntimeError(f"two columns have the same name: {', '.join(names)}")
+    _require_distinct([*contestants, *(recipe.name for recipe in recipes)])
 
     if not args.libraries:
-        built = libraries.build(chosen, columns + recipes, args.target, directory)
+        built = libraries.build(chosen, columns + recipes, target, directory)
         if args.build_only:
             return built
 
@@ -131,18 +171,17 @@ def _run(args: argparse.Namespace, scratch: Path) -> bool:
         args.json.write_text(report.to_json(machine, rows, contestants))
     if plot:
         plot.draw(args.plot, machine, chosen, in_order, SCHED.name)
-    return all(
-        column.name in row.microseconds or column.name in row.absent
-        for row in rows
-        for column in columns + recipes
-    )
+    return _is_complete(rows, columns + recipes)
 
 
 def main() -> None:
     args = _parser().parse_intermixed_args()
+    args.target = args.target or ["cpu"]
+    has_peers = len(args.target) == 1 and not targets.is_khronos(args.target[0])
+    compare = _compare_with_peers if has_peers else _compare_targets
     try:
         with tempfile.TemporaryDirectory(prefix="sched-bench-") as scratch:
-            sys.exit(0 if _run(args, Path(scratch)) else 1)
+            sys.exit(0 if compare(args, Path(scratch)) else 1)
     except (ImportError, OSError, RuntimeError, subprocess.CalledProcessError) as error:
         sys.exit(f"error: {error}")
 

@@ -20,6 +20,8 @@ class Column:
     name: str
     dynamic: bool = False
     flags: tuple[str, ...] = ()
+    # Where the columns differ in it.
+    target: str | None = None
 
     def library(self, directory: Path, workload: Workload) -> Path:
         return directory / self.name / f"{workload.name}.so"
@@ -37,6 +39,7 @@ CPU_RECIPES = _recipes("x86:rule=proposed", "x86:rule=released")
 GPU_RECIPES = _recipes(
     "adreno", "cuda-pool", "cuda-global-pool", *(f"acl:workgroup={n}" for n in (64, 128, 256))
 )
+MOBILE_RECIPES = _recipes("adreno", "acl")
 
 
 def build(
@@ -52,7 +55,12 @@ def build(
             stale.unlink(missing_ok=True)
         source = library.with_suffix(".mlir")
         source.write_text(workload.mlir(column.dynamic))
-        command = ["sched-compile", str(source), f"--target={target}", *column.flags]
+        command = [
+            "sched-compile",
+            str(source),
+            f"--target={column.target or target}",
+            *column.flags,
+        ]
         compiler = subprocess.run([*command, "-o", library], capture_output=True, text=True)
         if re.search(r"error: recipe '.*' cannot schedule", compiler.stderr):
             refusal.write_text(compiler.stderr)

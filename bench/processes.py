@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import sys
 from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from importlib import import_module
@@ -10,18 +9,18 @@ from typing import Any
 
 from bench import stream
 from bench.families.base import Workload
-from bench.report import Row
+from bench.report import Row, log
 from bench.settings import Settings
 
 # Each holds a CUDA context and a copy of PyTorch.
 MAX_COMPILERS = 12
+# No one pays for page faults: freed memory stays in the heap.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 40)}
 
 
 def _set_environment(settings: Settings, cores: int) -> None:
     os.environ.update(
-        # No one pays for page faults: freed memory stays in the heap.
-        MALLOC_MMAP_MAX_="0",
-        MALLOC_TRIM_THRESHOLD_=str(1 << 40),
+        KEEP_FREED_MEMORY,
         # XLA takes every core that it may run on, so OpenMP does too.
         OMP_NUM_THREADS=str(cores),
         OMP_PROC_BIND="false" if settings.gpu else "close",
@@ -48,15 +47,6 @@ def _pool(processes: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
 
 
-def _log(row: Row, contestants: Sequence[str]) -> None:
-    cells = ", ".join(f"{name} {row.cell(name)}" for name in contestants)
-    reasons: dict[str, list[str]] = {}
-    for name, reason in (row.wrong | row.failed).items():
-        reasons.setdefault(reason, []).append(name)
-    notes = "".join(f"\n  {', '.join(names)}: {reason}" for reason, names in reasons.items())
-    print(f"{row.workload}: {cells}{notes}", file=sys.stderr, flush=True)
-
-
 def run(settings: Settings, workloads: Sequence[Workload]) -> tuple[str, list[Row]]:
     """A description of the machine, and a row for each workload."""
     cores = len(os.sched_getaffinity(0))
@@ -81,7 +71,7 @@ def run(settings: Settings, workloads: Sequence[Workload]) -> tuple[str, list[Ro
             row = Row(workload.name, workload.describe(), failed=failed)
             child.shutdown()
             child = _pool(1)
-        _log(row, settings.contestants)
+        log(row, settings.contestants)
         rows.append(row)
     child.shutdown()
     return description, rows

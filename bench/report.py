@@ -3,8 +3,10 @@
 import json
 import math
 import statistics
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from operator import methodcaller
 
 STREAM = "stream"
 BEST_RECIPE = "best recipe"
@@ -32,6 +34,9 @@ class Row:
             return "-"
         return "wrong" if column in self.wrong else "failed"
 
+    def time(self, column: str) -> float | None:
+        return self.microseconds.get(column)
+
     def stream(self) -> float | None:
         return self.microseconds.get(STREAM)
 
@@ -50,6 +55,15 @@ class Row:
         return min((t for c, t in self.microseconds.items() if c in PEERS.values()), default=None)
 
 
+def log(row: Row, contestants: Sequence[str]) -> None:
+    cells = ", ".join(f"{name} {row.cell(name)}" for name in contestants)
+    reasons: dict[str, list[str]] = {}
+    for name, reason in (row.wrong | row.failed).items():
+        reasons.setdefault(reason, []).append(name)
+    notes = "".join(f"\n  {', '.join(names)}: {reason}" for reason, names in reasons.items())
+    print(f"{row.workload}: {cells}{notes}", file=sys.stderr, flush=True)
+
+
 def ratios(rows: Sequence[Row], column: str, base: Callable[[Row], float | None]) -> list[float]:
     pairs = ((row.microseconds.get(column), base(row)) for row in rows)
     return [time / over for time, over in pairs if time and over]
@@ -60,7 +74,7 @@ def _percentile_95(values: Sequence[float]) -> float:
 
 
 def _summary(
-    rows: Sequence[Row], columns: Sequence[str]
+    rows: Sequence[Row], columns: Sequence[str], targets: Sequence[str]
 ) -> dict[str, dict[str, tuple[float, int]]]:
     """For each statistic and column, its value and the number of rows behind it."""
     lines: list[tuple[str, Callable[[Sequence[float]], float], Callable[[Row], float | None]]] = [
@@ -71,6 +85,10 @@ def _summary(
         ("worst, over the best peer", max, Row.best_peer),
         ("geometric mean, over the best recipe", statistics.geometric_mean, Row.best_recipe),
         ("worst, over the best recipe", max, Row.best_recipe),
+        *(
+            (f"geometric mean, over {t}", statistics.geometric_mean, methodcaller("time", t))
+            for t in targets
+        ),
     ]
     summary = {
         title: {c: (statistic(r), len(r)) for c in columns if (r := ratios(rows, c, base))}
@@ -83,9 +101,12 @@ def worst_first(rows: Sequence[Row], column: str) -> list[Row]:
     return sorted(rows, key=lambda row: -max(ratios([row], column, Row.stream), default=math.inf))
 
 
-def markdown(machine: str, rows: Sequence[Row], columns: Sequence[str]) -> str:
-    """The table of times. The first column is also given as a ratio."""
-    bases = {"the stream": Row.stream}
+def markdown(
+    machine: str, rows: Sequence[Row], columns: Sequence[str], targets: Sequence[str] = ()
+) -> str:
+    """The table of times. The first column is also given as a ratio, and every column's mean as
+    a ratio to each of the columns `targets`."""
+    bases = {"the stream": Row.stream} if STREAM in columns else {}
     if set(columns) & set(PEERS.values()):
         bases["the best peer"] = Row.best_peer
     if BEST_RECIPE in columns:
@@ -96,7 +117,7 @@ def markdown(machine: str, rows: Sequence[Row], columns: Sequence[str]) -> str:
     for row in rows:
         over = ("".join(f"{r:.2f}" for r in ratios([row], columns[0], b)) for b in bases.values())
         table.append([row.workload, row.input, *map(row.cell, columns), *over])
-    for title, values in _summary(rows, columns).items():
+    for title, values in _summary(rows, columns, targets).items():
         cells = {
             column: f"{value:.2f}" + (f" ({count} of {len(rows)})" if count < len(rows) else "")
             for column, (value, count) in values.items()
@@ -107,10 +128,12 @@ def markdown(machine: str, rows: Sequence[Row], columns: Sequence[str]) -> str:
     return "\n".join([f"Microseconds on {machine}.", "", *lines])
 
 
-def to_json(machine: str, rows: Sequence[Row], columns: Sequence[str]) -> str:
+def to_json(
+    machine: str, rows: Sequence[Row], columns: Sequence[str], targets: Sequence[str] = ()
+) -> str:
     summary = {
         title: {column: {"ratio": ratio, "rows": count} for column, (ratio, count) in line.items()}
-        for title, line in _summary(rows, columns).items()
+        for title, line in _summary(rows, columns, targets).items()
     }
     report = {"machine": machine, "rows": [asdict(row) for row in rows], "summary": summary}
     return json.dumps(report, indent=2) + "\n"

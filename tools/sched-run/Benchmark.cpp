@@ -7,8 +7,6 @@
 #include <chrono>
 #include <cmath>
 
-using namespace std::chrono_literals;
-
 namespace mlir::sched::runtime {
 
 /// Inputs rotate through this many times the cache, whose replacement policy
@@ -19,8 +17,6 @@ constexpr size_t kMaxCopies = 2048;
 /// A sample this long hides the cost of reading a clock or launching a graph.
 constexpr double kSampleMicroseconds = 500;
 constexpr size_t kMaxRoundsPerSample = 1000;
-constexpr auto kWarmUpTime = 50ms;
-constexpr auto kMeasuringTime = 200ms;
 constexpr size_t kMinSamples = 5;
 
 static size_t countBytes(const std::vector<Array> &arrays) {
@@ -60,14 +56,33 @@ static std::string describeEstimates(const Entry &entry, size_t bytes) {
   return json.str();
 }
 
+/// Each of the sorted `times` is that of `calls` calls.
+static std::string describeTimes(const std::vector<double> &times, size_t calls,
+                                 size_t bytes) {
+  double median = times[times.size() / 2] / calls;
+  std::ostringstream json;
+  json << "{\"median_us\": " << median
+       << ", \"gb_per_s\": " << (median > 0 ? bytes / median / 1e3 : 0)
+       << ", \"min_us\": " << times.front() / calls << ", \"bytes\": " << bytes
+       << ", \"calls\": " << calls * times.size() << "}";
+  return json.str();
+}
+
 std::string benchmark(Invocation &invocation, const std::vector<Array> &inputs,
-                      const std::vector<Array> &results) {
+                      const std::vector<Array> &results,
+                      std::chrono::milliseconds duration) {
   Device &device = invocation.getDevice();
   size_t inputBytes = countBytes(inputs);
   size_t bytes = inputBytes + countBytes(results);
   if (const Entry &entry = invocation.getEntry();
       entry.function->target == std::string_view("ascend"))
     return describeEstimates(entry, bytes);
+
+  // A call that fills the whole time is not repeated.
+  std::chrono::duration<double, std::micro> once(
+      device.makeTimer([&] { invocation.enqueue(); })());
+  if (once >= duration)
+    return describeTimes({once.count()}, 1, bytes);
 
   size_t copies = 1;
   for (size_t toEvict = kCacheMultiple * device.getBytesToEvict();
@@ -81,20 +96,11 @@ std::string benchmark(Invocation &invocation, const std::vector<Array> &inputs,
         invocation.enqueue(call % copies);
     });
   };
-  double roundTime = sample(makeTimer(1), kWarmUpTime, 1).front();
+  double roundTime = sample(makeTimer(1), duration / 4, 1).front();
   auto rounds = static_cast<size_t>(std::min<double>(
       1 + kSampleMicroseconds / roundTime, kMaxRoundsPerSample));
-  std::vector<double> times =
-      sample(makeTimer(rounds), kMeasuringTime, kMinSamples);
-
-  size_t calls = rounds * copies;
-  double median = times[times.size() / 2] / calls;
-  std::ostringstream json;
-  json << "{\"median_us\": " << median
-       << ", \"gb_per_s\": " << (median > 0 ? bytes / median / 1e3 : 0)
-       << ", \"min_us\": " << times.front() / calls << ", \"bytes\": " << bytes
-       << ", \"calls\": " << calls * times.size() << "}";
-  return json.str();
+  std::vector<double> times = sample(makeTimer(rounds), duration, kMinSamples);
+  return describeTimes(times, rounds * copies, bytes);
 }
 
 } // namespace mlir::sched::runtime

@@ -7,9 +7,11 @@
 
 namespace mlir::sched::runtime {
 
-/// Times `invocation`, and returns the figures as one line of JSON.
+/// Times `invocation` for about `duration`, and returns the figures as one line
+/// of JSON.
 std::string benchmark(Invocation &invocation, const std::vector<Array> &inputs,
-                      const std::vector<Array> &results);
+                      const std::vector<Array> &results,
+                      std::chrono::milliseconds duration);
 
 } // namespace mlir::sched::runtime
 

@@ -31,7 +31,7 @@ directory of candidates, checks and times each, and prints the fastest script.
   --pad-rows=N      leave N elements after each row of every input
   --offset=N        start every input N elements past an aligned address
   --check[=REF.so]  compare the results with the unscheduled program's
-  --benchmark       time the function and print one line of JSON
+  --benchmark[=MS]  time the function for MS (200) ms, and print JSON
   --strict          compile with the numerics of plain loops
   --recipe=R        compile with a published schedule, such as x86
   --schedule=FILE   compile with this script's schedule
@@ -130,8 +130,11 @@ Options Options::parse(std::span<const std::string> arguments) {
       options.check = true;
       if (equals != std::string::npos)
         options.reference = takeValue();
-    } else if (argument == "--benchmark") {
+    } else if (flag == "--benchmark") {
       options.benchmark = true;
+      if (equals != std::string::npos)
+        options.measuringTime = std::chrono::milliseconds(
+            std::min<int64_t>(parseCount(takeValue(), argument), INT32_MAX));
     } else if (std::ranges::count(kCompilerFlags, flag)) {
       options.compilerFlags.push_back(argument);
     } else {

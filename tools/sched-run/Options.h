@@ -5,6 +5,7 @@
 
 #include "Array.h"
 
+#include <chrono>
 #include <optional>
 #include <span>
 
@@ -46,6 +47,7 @@ struct Options {
   bool check = false;
   std::optional<std::string> reference;
   bool benchmark = false;
+  std::chrono::milliseconds measuringTime{200};
   std::vector<std::string> compilerFlags;
 };
 

@@ -75,7 +75,8 @@ static void run(const Options &options, Devices &devices) {
   }
   std::string figures;
   if (options.benchmark)
-    figures = benchmark(invocation, inputs, results) + "\n";
+    figures =
+        benchmark(invocation, inputs, results, options.measuringTime) + "\n";
 
   writeOutputs(options.outputs, results);
   if (options.outputs.empty() && !options.check && !options.benchmark)

@@ -77,6 +77,8 @@ static std::string spellInteger(const APInt &number, bool isSigned) {
   std::string text;
   if (isSigned)
     text = std::to_string(number.getSExtValue());
+  else if (number.isNegative() && (-number).isIntN(15))
+    text = llvm::formatv("{0}u", number.getSExtValue());
   else if (number.isMask() && number.uge(0xff))
     text = llvm::formatv("{0:x}u", number.getZExtValue());
   else
@@ -200,17 +202,35 @@ void OpenCLWriter::declareLocal(Value buffer, unsigned number) {
 
 Value OpenCLWriter::subscript(Value view, ValueRange indices) {
   Value index = indices.front().getDefiningOp()->getOperand(0);
-  // An i32 that is widened by its sign needs no variable for that.
+  // C widens an int by itself, and no sum that is an address overflows.
+  Value offset;
+  if (auto sum = index.getDefiningOp<arith::AddIOp>();
+      sum && sum.getType().isInteger(64) &&
+      matchPattern(sum.getRhs(), m_Constant())) {
+    index = sum.getLhs();
+    offset = read(sum.getRhs(), /*isSigned=*/true);
+  }
   if (auto extend = index.getDefiningOp<arith::ExtSIOp>())
     index = extend.getIn();
+  index = read(index, /*isSigned=*/true);
+  if (offset)
+    index = emitc::AddOp::create(b, offset.getType(), index, offset);
   return emitc::SubscriptOp::create(
       b, emitc::LValueType::get(getCType(getElementTypeOrSelf(view))),
-      values.at(view), read(index, /*isSigned=*/true));
+      values.at(view), index);
 }
 
 //===----------------------------------------------------------------------===//
 // Statements
 //===----------------------------------------------------------------------===//
+
+static constexpr StringLiteral kEndBranch =
+    R"(// PoCL goes wrong if it merges the barriers that end two branches.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define END_BRANCH __asm__ volatile("")
+#else
+#define END_BRANCH
+#endif)";
 
 LogicalResult OpenCLWriter::writeIf(scf::IfOp op) {
   SmallVector<Value> variables = declare(op.getResults());
@@ -224,6 +244,11 @@ LogicalResult OpenCLWriter::writeIf(scf::IfOp op) {
     b.setInsertionPointToStart(&to.front());
     if (failed(writeBlock(from.front(), variables)))
       return failure();
+    if (&from == &op.getThenRegion() && !target.hasInlinePTX &&
+        isa_and_present<gpu::BarrierOp>(op.thenYield()->getPrevNode())) {
+      preamble.insert(kEndBranch);
+      emitc::VerbatimOp::create(b, "END_BRANCH;");
+    }
     emitc::YieldOp::create(b);
   }
   return success();
@@ -395,11 +420,10 @@ LogicalResult OpenCLWriter::write() {
   if (failed(writeBlock(kernel.front())))
     return failure();
   emitc::ReturnOp::create(b, Value());
-  func.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
-      [&](Operation *op) {
-        if (isUnused(op, pinned))
-          op->erase();
-      });
+  func.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (isUnused(op, pinned))
+      op->erase();
+  });
   formExpressions(func, pinned);
   return success();
 }

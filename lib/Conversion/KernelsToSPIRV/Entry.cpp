@@ -346,7 +346,7 @@ FailureOr<spirv::FuncOp> EntryBuilder::build() {
   if (func.walk([&](Operation *op) { return WalkResult(convert(op)); })
           .wasInterrupted())
     return failure();
-  body->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+  func.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     if (isOpTriviallyDead(op))
       op->erase();
   });

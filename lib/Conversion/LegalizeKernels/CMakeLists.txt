@@ -1,5 +1,6 @@
 add_sched_library(SchedLegalizeKernels
   ExpandIntegers.cpp
+  ForwardStores.cpp
   LegalizeKernels.cpp
   Memory.cpp
   Packer.cpp

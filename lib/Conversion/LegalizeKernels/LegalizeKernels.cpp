@@ -53,11 +53,10 @@ bool sched::exchangesGlobalMemory(gpu::GPUFuncOp kernel) {
 
 /// Canonicalization would bring back ops that a step has removed.
 static void cleanUp(gpu::GPUFuncOp kernel) {
-  kernel.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
-      [](Operation *op) {
-        if (isOpTriviallyDead(op))
-          op->erase();
-      });
+  kernel.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (isOpTriviallyDead(op))
+      op->erase();
+  });
   IRRewriter rewriter(kernel.getContext());
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, kernel);
@@ -80,15 +79,32 @@ static LogicalResult refuseFloat64(gpu::GPUFuncOp kernel,
   return failure(result.wasInterrupted());
 }
 
+/// After a barrier in a branch, PoCL may send all threads the way of the first
+/// at the next condition, unless another barrier closes that branch.
+static void closeBranches(gpu::GPUFuncOp kernel) {
+  auto stop = [](gpu::BarrierOp) { return WalkResult::interrupt(); };
+  kernel.walk([&](scf::YieldOp end) {
+    if (!isa<scf::IfOp>(end->getParentOp()) ||
+        !end->getBlock()->walk(stop).wasInterrupted() ||
+        isa<gpu::BarrierOp>(end->getPrevNode()))
+      return;
+    OpBuilder b(end);
+    gpu::BarrierOp::create(b, end.getLoc());
+  });
+}
+
 static LogicalResult legalize(gpu::GPUFuncOp kernel, const Target &target) {
   if ((!target.hasFloat64 && failed(refuseFloat64(kernel, target))) ||
       failed(scalarize(kernel, target)))
     return failure();
+  forwardStores(kernel);
   cleanUp(kernel);
   expandIntegers(kernel, target);
   if (failed(splitIntegers(kernel, target)))
     return failure();
   cleanUp(kernel);
+  if (target.isOpenCL() && !target.hasInlinePTX)
+    closeBranches(kernel);
   return success();
 }
 

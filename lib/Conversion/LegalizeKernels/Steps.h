@@ -13,6 +13,10 @@ namespace mlir::sched {
 /// to views.
 LogicalResult scalarize(gpu::GPUFuncOp kernel, const Target &target);
 
+/// Replaces loads from private arrays by what was stored, and drops the stores
+/// that are then unread.
+void forwardStores(gpu::GPUFuncOp kernel);
+
 /// Expands the integer ops that a device lacks, and those on wider types than
 /// it has into the few that `splitIntegers` takes.
 void expandIntegers(gpu::GPUFuncOp kernel, const Target &target);

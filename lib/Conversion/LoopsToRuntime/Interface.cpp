@@ -134,15 +134,16 @@ Field InterfaceBuilder::defineRequirements(const Program &program) {
     extensions.push_back("cl_khr_fp64");
   if (target.isOpenCL() && program.usesSubgroups)
     extensions.push_back("cl_khr_subgroup_shuffle");
-  bool needsOpenCL3 =
-      target.kind == Target::Kind::OpenCL && program.usesSubgroups;
+  // Some drivers print their warnings, which are about style.
+  StringRef options;
+  if (target.kind == Target::Kind::OpenCL)
+    options = program.usesSubgroups ? "-w -cl-std=CL3.0" : "-w";
   // The kernels are right at any width of subgroup.
   return defineRecord(program.symbol + ".requirements",
                       {kNull, kNull, int64_t{target.isVulkan() ? INT32_MAX : 0},
                        defineString(program.symbol + ".extensions",
                                     llvm::join(extensions, " ")),
-                       defineString(program.symbol + ".options",
-                                    needsOpenCL3 ? "-cl-std=CL3.0" : "")});
+                       defineString(program.symbol + ".options", options)});
 }
 
 Operation *InterfaceBuilder::defineProgram(const Program &program) {

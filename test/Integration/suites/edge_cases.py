@@ -17,6 +17,8 @@ from suite import Case, Run
 from bench import answers, elements
 
 LONG = 300_007
+# All that Vulkan promises, which leaves no room for gaps in an input this large.
+LARGEST_BINDING = 1 << 27
 LOWEST = -FLOATS["f32"][1]
 TIES = [2, 4, 3, 2, 4, 4, 3, 4, 4, 3]
 
@@ -195,7 +197,9 @@ def case(edge, name, shape, samples):
     f = Builder()
     source = f.text(name, [edge.program(f, f.argument(shape, edge.element))])
     all_runs = [run for sample in samples for run in runs(edge, *sample, strided=False)]
-    return Case(name, source, all_runs + runs(edge, *samples[0], strided=True))
+    if np.size(samples[0][0]) < LARGEST_BINDING // 4:
+        all_runs += runs(edge, *samples[0], strided=True)
+    return Case(name, source, all_runs)
 
 
 def cases(edges, quick):
