@@ -39,7 +39,8 @@ def Materialize : Pass<"sched-materialize"> {
   let summary = "Turn scheduled kernels into buffers, launches and loops";
   let description = [{
     Replaces each `sched.kernel` by upstream ops: `gpu.launch` on a GPU and
-    `scf.parallel` on a CPU, around `scf`, `vector` and `memref` code. Inputs
+    `scf.parallel` on a CPU, around `scf`, `vector` and `memref` code. On
+    `ascend` it makes `nddma.launch`, around transfers and vector calls. Inputs
     come through `bufferization.to_buffer` and results leave through
     `bufferization.to_tensor`, so the rest of the function is untouched.
 
@@ -53,8 +54,8 @@ def Materialize : Pass<"sched-materialize"> {
   let dependentDialects = [
     "arith::ArithDialect", "bufferization::BufferizationDialect",
     "gpu::GPUDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
-    "NVVM::NVVMDialect", "scf::SCFDialect", "tensor::TensorDialect",
-    "vector::VectorDialect"
+    "nddma::NDDMADialect", "NVVM::NVVMDialect", "scf::SCFDialect",
+    "tensor::TensorDialect", "vector::VectorDialect"
   ];
 }
 

@@ -55,6 +55,29 @@ def RFactor : Pass<"sched-rfactor"> {
   ];
 }
 
+def RewriteTransposeDMA : Pass<"sched-rewrite-transpose-dma"> {
+  let summary = "Choose the order and the packing of each tile on Ascend";
+  let description = [{
+    For each launch with `tile` loops, decides how many of them each stage
+    packs, and whether the copy of a transposed input keeps its source's order
+    and is gathered in the buffer, or takes its readers' order and is loaded by
+    NDDMA. That is recorded once, on the stage. `convert-sched-to-nddma` derives
+    the rest from it: merged axes, Normal or Compact mode, each stride from a
+    tail's actual size or a full tile's, loop mode and outer loops.
+
+    Tile sizes stay as they are. The default scheduler makes the same choices
+    together with its sizes, and takes the same words in its `choices`.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"ascend"}],
+           "The target, as a preset and its overrides">,
+    Option<"layout", "layout", "std::string", [{"auto"}],
+           "By estimated cycles (auto), or normal, compact or published">,
+    Option<"transpose", "transpose", "std::string", [{"auto"}],
+           "By estimated cycles (auto), or in the buffer, or by nddma">
+  ];
+}
+
 def BindThreads : Pass<"sched-bind-threads"> {
   let summary = "Spread the outputs of each launch over blocks and threads";
   let description = [{

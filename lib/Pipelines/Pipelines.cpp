@@ -110,21 +110,18 @@ struct CommandLineOptions : PassPipelineOptions<CommandLineOptions> {
   }
 };
 
-struct GPUOptions : PassPipelineOptions<GPUOptions> {
-  Option<std::string> target{*this, "target", llvm::cl::desc("The target"),
-                             llvm::cl::init("cuda")};
+template <const char *Default>
+struct TargetOption : PassPipelineOptions<TargetOption<Default>> {
+  mlir::detail::PassOptions::Option<std::string> target{
+      *this, "target", llvm::cl::desc("The target"), llvm::cl::init(Default)};
 };
 
-struct SPIRVOptions : PassPipelineOptions<SPIRVOptions> {
-  Option<std::string> target{*this, "target",
-                             llvm::cl::desc("vulkan or opencl-spirv"),
-                             llvm::cl::init("vulkan")};
-};
-
-struct LLVMOptions : PassPipelineOptions<LLVMOptions> {
-  Option<std::string> target{*this, "target", llvm::cl::desc("The target"),
-                             llvm::cl::init("cpu")};
-};
+constexpr char kCPU[] = "cpu", kCuda[] = "cuda", kVulkan[] = "vulkan",
+               kAscend[] = "ascend";
+using LLVMOptions = TargetOption<kCPU>;
+using GPUOptions = TargetOption<kCuda>;
+using SPIRVOptions = TargetOption<kVulkan>;
+using NDDMAOptions = TargetOption<kAscend>;
 } // namespace
 
 void sched::registerPipelines() {
@@ -140,6 +137,11 @@ void sched::registerPipelines() {
         buildOutliningPipeline(pm, options.target);
         pm.addPass(createLegalizeKernels({options.target}));
         pm.addPass(createConvertKernelsToSPIRV({options.target}));
+      });
+  PassPipelineRegistration<NDDMAOptions>(
+      "convert-sched-to-nddma", "Turn scheduled kernels into nddma.launch ops",
+      [](OpPassManager &pm, const NDDMAOptions &options) {
+        buildMaterializePipeline(pm, options.target);
       });
   PassPipelineRegistration<LLVMOptions>(
       "convert-sched-to-llvm", "Compile scheduled kernels to the LLVM dialect",

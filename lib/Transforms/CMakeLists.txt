@@ -1,5 +1,10 @@
 add_sched_library(SchedTransforms
   Accesses.cpp
+  Ascend/Scheduler.cpp
+  Ascend/TileCosts.cpp
+  Ascend/TileProblem.cpp
+  Ascend/TileSearch.cpp
+  Ascend/TransposeDMA.cpp
   AutoSchedule/AutoSchedule.cpp
   AutoSchedule/CPUMaps.cpp
   AutoSchedule/CPUReductions.cpp
@@ -31,9 +36,12 @@ add_sched_library(SchedTransforms
   Schedule.cpp
   Script.cpp
   SeparateWindow.cpp
+  TileLayout.cpp
   Utils.cpp
 
   LINK
+  SchedAbi
   SchedDialect
+  SchedNDDMADialect
   SchedTarget
 )

@@ -6,6 +6,7 @@
 #include "Transforms/AutoSchedule.h"
 #include "Transforms/Recipes.h"
 #include "Transforms/Script.h"
+#include "Transforms/TransposeDMA.h"
 #include "Transforms/Utils.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,6 +15,7 @@
 namespace mlir::sched {
 #define GEN_PASS_DEF_AUTOSCHEDULE
 #define GEN_PASS_DEF_BINDTHREADS
+#define GEN_PASS_DEF_REWRITETRANSPOSEDMA
 #define GEN_PASS_DEF_RFACTOR
 #define GEN_PASS_DEF_VECTORIZE
 #include "Transforms/Passes.h.inc"
@@ -102,6 +104,25 @@ static LogicalResult checkOverrides(const SchedulerOptions &options,
   return success();
 }
 
+/// The words that the option or choice `name` takes; none if it is a number.
+static ArrayRef<StringLiteral> getWords(StringRef name) {
+  if (name == "layout")
+    return kDMALayoutNames;
+  if (name == "transpose")
+    return kDMATransposeNames;
+  return {};
+}
+
+static LogicalResult parseWord(StringRef name, StringRef text, int64_t &value,
+                               Location loc) {
+  ArrayRef<StringLiteral> words = getWords(name);
+  value = llvm::find(words, text) - words.begin();
+  if (value < std::ssize(words))
+    return success();
+  return emitError(loc) << "unknown " << name << " '" << text
+                        << "'; expected one of " << llvm::join(words, ", ");
+}
+
 namespace {
 struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
   using Base::Base;
@@ -125,6 +146,11 @@ struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
     for (StringRef choice : choices) {
       auto [name, text] = choice.split('=');
       int64_t &value = options.overrides[name.str()];
+      if (!getWords(name).empty()) {
+        if (failed(parseWord(name, text, value, getOperation()->getLoc())))
+          return failure();
+        continue;
+      }
       if (text.getAsInteger(10, value) || value < 0 || value > (1 << 20))
         return emitError(getOperation()->getLoc())
                << "expected a choice such as threads=128, not '" << choice
@@ -170,6 +196,28 @@ struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
   }
 
   SchedulerReport *report = nullptr;
+};
+
+struct RewriteTransposeDMAPass
+    : sched::impl::RewriteTransposeDMABase<RewriteTransposeDMAPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Location loc = getOperation()->getLoc();
+    FailureOr<Target> device = Target::parse(target, loc);
+    int64_t rows = 0, order = 0;
+    if (failed(device) || failed(parseWord("layout", layout, rows, loc)) ||
+        failed(parseWord("transpose", transpose, order, loc)))
+      return signalPassFailure();
+    IRRewriter rewriter(&getContext());
+    for (KernelOp kernel : getKernels(getOperation())) {
+      Schedule schedule(rewriter, kernel);
+      if (failed(rewriteTransposeDMA(schedule, *device,
+                                     {static_cast<DMALayout>(rows),
+                                      static_cast<DMATranspose>(order)})))
+        return signalPassFailure();
+    }
+  }
 };
 
 struct RFactorPass : sched::impl::RFactorBase<RFactorPass> {

@@ -1,4 +1,13 @@
 add_sched_library(SchedMaterialize
+  Ascend/Arithmetic.cpp
+  Ascend/Buffers.cpp
+  Ascend/Fold.cpp
+  Ascend/TileBody.cpp
+  Ascend/TileDevice.cpp
+  Ascend/TileSpace.cpp
+  Ascend/TileStageEmitter.cpp
+  Ascend/Transfers.cpp
+  Ascend/VectorUnit.cpp
   BodyEmitter.cpp
   Buffer.cpp
   Device.cpp

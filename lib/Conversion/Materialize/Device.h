@@ -9,6 +9,9 @@
 
 namespace mlir::sched {
 
+struct Frame;
+struct Launch;
+
 /// Merges two states of a combiner.
 using Merge = function_ref<SmallVector<Value>(ValueRange, ValueRange)>;
 
@@ -30,11 +33,15 @@ public:
   virtual void launch(const GridIndex &grid, const ThreadShape &threads,
                       function_ref<void(const GridIndex &)> body) = 0;
 
+  /// Emits the stage of `node`, from the place `frame` in its owner's loops.
+  virtual void emitStage(const Launch &launch, const StageNode &node,
+                         const Frame &frame);
+
   /// A dense buffer that lives as long as the launch.
   Buffer allocate(Scope scope, ArrayRef<int64_t> shape, Type element);
   const Target &getTarget() const { return target; }
   /// Checks the buffers against the device's limits.
-  LogicalResult verifyAllocations(StageOp root) const;
+  virtual LogicalResult verifyAllocations(StageOp root) const;
 
   virtual IndexExpr getThreadIndex(unsigned dim) { return 0; }
   /// Waits for all threads of the block, and makes their writes visible.
@@ -78,6 +85,8 @@ std::unique_ptr<Device> createCPUDevice(IndexEmitter &emitter,
                                         const Target &target);
 std::unique_ptr<Device> createGPUDevice(IndexEmitter &emitter,
                                         const Target &target);
+std::unique_ptr<Device> createTileDevice(IndexEmitter &emitter,
+                                         const Target &target);
 
 } // namespace mlir::sched
 

@@ -325,9 +325,10 @@ void VariantEmitter::addLocalBuffers(const StageNode &root, Device &device) {
 }
 
 LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
-  std::unique_ptr<Device> device = target.isGPU()
-                                       ? createGPUDevice(emitter, target)
-                                       : createCPUDevice(emitter, target);
+  std::unique_ptr<Device> device =
+      target.isGPU()      ? createGPUDevice(emitter, target)
+      : target.isAscend() ? createTileDevice(emitter, target)
+                          : createCPUDevice(emitter, target);
   // The stage with the most blocks gives the grid its shape.
   const StageNode *widest = &root;
   for (const StageNode &node : tree->getNodes()) {
@@ -379,8 +380,9 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
   Mask hasWork;
   hasWork.requireNonNegative({grid[0] - 1, grid[1] - 1, grid[2] - 1}, algebra);
   auto emitStages = [&] {
-    addLocalBuffers(root, *device);
-    StageEmitter(launch, root).emit();
+    if (!target.isAscend())
+      addLocalBuffers(root, *device);
+    device->emitStage(launch, root, {});
   };
   createIfThen(builder, hasWork.emitAll(emitter), [&] {
     if (target.kind == Target::Kind::CPU && !grid[0].asConstant())

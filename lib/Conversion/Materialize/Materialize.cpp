@@ -2,6 +2,7 @@
 
 #include "Conversion/Passes.h"
 
+#include "Dialect/NDDMA/NDDMAOps.h"
 #include "KernelEmitter.h"
 #include "Transforms/Schedule.h"
 #include "Transforms/Utils.h"

@@ -37,6 +37,11 @@ StageEmitter::StageEmitter(const Launch &launch, const StageNode &node)
     reduction.emplace(nest, emitter, launch.device, launch.positionType);
 }
 
+void Device::emitStage(const Launch &launch, const StageNode &node,
+                       const Frame &frame) {
+  StageEmitter(launch, node).emit(frame);
+}
+
 void StageEmitter::emit(Frame outer) {
   Location previous = builder.getLoc();
   builder.setLoc(stage.getLoc());
@@ -94,7 +99,7 @@ void StageEmitter::emitAttached(unsigned depth, const Frame &frame,
         launch.device.barrier();
         pending.clear();
       }
-      StageEmitter(launch, *guest).emit(frame);
+      launch.device.emitStage(launch, *guest, frame);
       if (guest->needsBarrier)
         pending.push_back(guest->getStage());
     }
@@ -121,8 +126,8 @@ void StageEmitter::emitAttached(unsigned depth, const Frame &frame,
 void StageEmitter::enterLoop(unsigned index, const Frame &frame,
                              Continuation body) {
   Loop loop = nest.getLoops()[index];
-  // Lanes are spread only at the points that use them.
-  if (loop.isVector())
+  // Lanes and tiles are spread only at the points that use them.
+  if (loop.isVector() || loop.isTile())
     return body(frame);
   Frame inner = frame;
   inner.entered |= LoopSet{1} << index;
@@ -271,7 +276,8 @@ bool StageEmitter::canBranchOn(LoopSet loops, unsigned depth,
       hasGuests = true;
       meets |= hasRendezvous(*guest);
     }
-  LoopSet known = frame.entered | (hasGuests ? 0 : vectorLoops);
+  LoopSet known = frame.entered | (hasGuests ? 0 : vectorLoops) |
+                  nest.getLoopsWhere(&Loop::isTile);
   if (!frame.accumulators)
     known &= ~reducedLoops;
   // All threads must reach a barrier or a shuffle, or none.

@@ -78,10 +78,12 @@ class StageEmitter {
 public:
   StageEmitter(const Launch &launch, const StageNode &node);
 
+  virtual ~StageEmitter() = default;
+
   /// `outer` is the place in the owner's loops; the default for a root.
   void emit(Frame outer = {});
 
-private:
+protected:
   using Continuation = function_ref<void(const Frame &)>;
 
   // Loops.
@@ -93,7 +95,7 @@ private:
   void emitBlocks(unsigned loop, const IndexExpr &begin, const IndexExpr &end,
                   ArrayRef<int64_t> blockSizes, const Frame &frame,
                   Continuation body);
-  void emitPoint(const Frame &frame);
+  virtual void emitPoint(const Frame &frame);
 
   // Guards.
   bool canBranchOn(LoopSet loops, unsigned depth, const Frame &frame) const;
@@ -106,9 +108,9 @@ private:
   void store(Point &point, ValueRange values, const Mask &mask) const;
 
   // Reductions.
-  void emitReduction(unsigned depth, const Frame &frame);
+  virtual void emitReduction(unsigned depth, const Frame &frame);
   void forEachOutput(unsigned depth, const Frame &frame, Continuation body);
-  void accumulateInBlock(const Frame &frame, Continuation body);
+  virtual void accumulateInBlock(const Frame &frame, Continuation body);
   void finishReduction(const Frame &frame, const Accumulators &accumulators);
 
   const Launch &launch;

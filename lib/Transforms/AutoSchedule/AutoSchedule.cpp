@@ -18,6 +18,8 @@ void sched::schedulePhase(Planner &planner, Phase phase) {
   bool isGPU = planner.target.isGPU();
   // Spans and vectors have no meaning in an empty tensor.
   phase.isDense &= phase.outputs.most != 0 && phase.reduced.most != 0;
+  if (planner.target.isAscend())
+    return scheduleAscend(planner, std::move(phase));
   if (phase.getAxes(/*reduced=*/true).empty())
     return (isGPU ? scheduleGPUMap : scheduleCPUMap)(planner, std::move(phase));
   // Rows that cannot be regrouped have only their outputs to run in parallel.
@@ -90,7 +92,9 @@ LogicalResult sched::autoSchedule(RewriterBase &rewriter, KernelOp kernel,
   Planner schedule(rewriter, dense, target, options);
   if (std::optional<Phase> phase =
           Phase::analyze(schedule, dense.getStages())) {
-    auto propose = target.isGPU() ? proposeGPUVariants : proposeCPUVariants;
+    auto propose = target.isGPU()      ? proposeGPUVariants
+                   : target.isAscend() ? proposeAscendVariants
+                                       : proposeCPUVariants;
     SmallVector<SmallVector<ExtentRequirement>> seen;
     SmallVector<Variant, 0> proposals = propose(*phase, target);
     // On a CPU, only positions gain from being small.

@@ -29,6 +29,8 @@ public:
   bool chooseFlag(StringRef name, bool value) {
     return choose(name, value, {0, 1}) != 0;
   }
+  /// The place of the user's word for `name` among its words; 0 by default.
+  int64_t chooseWord(StringRef name) { return choose(name, 0, {0}); }
 
   /// Adds a sentence to the remark.
   void explain(const Twine &reason);
@@ -90,10 +92,13 @@ SmallVector<Variant, 0> proposeGPUVariants(const Phase &phase,
                                            const Target &target);
 SmallVector<Variant, 0> proposeCPUVariants(const Phase &phase,
                                            const Target &target);
+SmallVector<Variant, 0> proposeAscendVariants(const Phase &phase,
+                                              const Target &target);
 
 /// Rewrites stages in ways that suit all variants on a CPU.
 void prepareForCPU(Planner &planner);
 
+void scheduleAscend(Planner &planner, Phase phase);
 void scheduleGPUReduction(Planner &planner, Phase phase);
 void scheduleGPUWindow(Planner &planner, Phase phase);
 void scheduleGPUMap(Planner &planner, Phase phase);

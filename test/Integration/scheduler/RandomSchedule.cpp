@@ -149,6 +149,8 @@ private:
 
   Mapping pickInnerMapping() {
     using enum Mapping;
+    if (target.isAscend())
+      return pick<Mapping>({Tile, Tile, Tile, Tile, Unroll});
     return target.isGPU() && !oneIn(3)
                ? pick<Mapping>({ThreadX, ThreadX, ThreadX, ThreadX, ThreadY,
                                 ThreadY, ThreadZ, Cluster})
