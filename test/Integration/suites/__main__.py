@@ -13,6 +13,7 @@ os.environ["PATH"] += f"{os.pathsep}{ROOT}/build/bin"
 
 import edge_cases  # noqa: E402
 import fuzzer  # noqa: E402
+import transposes  # noqa: E402
 import workloads  # noqa: E402
 from suite import SANITIZERS, Directory  # noqa: E402
 
@@ -23,7 +24,7 @@ BATCH = 16
 def parse_options():
     parser = argparse.ArgumentParser(prog="suites", description=__doc__)
     add = parser.add_argument
-    add("suite", choices=["workloads", "full-size", "edge-cases", "huge", "fuzz"])
+    add("suite", choices=["workloads", "full-size", "edge-cases", "huge", "fuzz", "transposes"])
     add("--target", default="cpu")
     add("--quick", action="store_true", help="fewer sizes")
     add("--filter", default="", metavar="REGEX", help="only the cases whose names match")
@@ -39,8 +40,11 @@ def parse_options():
 
 
 def make_cases(options):
+    seeds = range(options.seed, options.seed + options.count)
     if options.suite == "fuzz":
-        return (fuzzer.Trial.draw(options.seed + i).case() for i in range(options.count))
+        return (fuzzer.Trial.draw(seed).case() for seed in seeds)
+    if options.suite == "transposes":
+        return transposes.cases(seeds)
     if options.suite == "workloads":
         return workloads.cases(options.quick)
     if options.suite == "full-size":
@@ -53,7 +57,7 @@ def report(failures, options):
     for number, (name, message) in enumerate(failures.items()):
         print(f"FAIL: {name}: {message[:1000]}", flush=True)
         if options.suite == "fuzz" and number < options.shrink:
-            trial = fuzzer.Trial.draw(int(name.removeprefix("seed")))
+            trial = fuzzer.Trial.named(name)
             if not options.run:
                 trial, message = fuzzer.shrink(trial, message, options.target)
                 print(fuzzer.as_lit_test(trial, message, options.target), flush=True)
@@ -64,10 +68,10 @@ def main(options, scratch):
     directory = Directory(options.build or options.run or scratch, options.jobs)
     failures = {}
     if not options.run:
-        schedule = fuzzer.schedule if options.suite == "fuzz" else None
-        failures = directory.build(cases, options.target, BATCH, schedule)
-        if schedule:
-            failures = {k: v for k, v in failures.items() if not fuzzer.REFUSAL.search(v)}
+        failures = directory.build(cases, options.target, BATCH)
+        if options.suite == "fuzz":
+            named = fuzzer.Trial.named
+            failures = {k: v for k, v in failures.items() if not named(k).may_be_refused(v)}
     built = directory.libraries()
     built = [case for case in cases if case.name in built]
     if not options.build:

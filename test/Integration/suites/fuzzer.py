@@ -9,8 +9,15 @@ from builder import in_run
 from programs import Program
 from suite import Case, Directory, Failure, Run, call, shape_flag
 
-# A legal schedule may still need more memory than a target has.
-REFUSAL = re.compile(r"needs \d+ bytes of \w+ memory")
+# A target may lack a type or a function.
+LACKS = re.compile(r"'ascend' (can move f64|cannot convert|has no (type|vector call))")
+# A legal schedule that is not the default may need more memory than a target has, or tiles that
+# DMA cannot move.
+REFUSAL = re.compile(
+    r"needs \d+ bytes of (\w+ memory|the unified buffer)"
+    r"|is kept in the unified buffer across|is attached inside the tile loop|shifts the tiles of"
+    r"|is no box|a DMA transfer cannot|the bounds of this loop differ|which the target .* not have"
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,10 @@ class Trial:
             is_strict=rng.random() < 0.05 and all(x.is_exact for x in program.values),
         )
 
+    @staticmethod
+    def named(name):
+        return Trial.draw(int(name.removeprefix("seed")))
+
     @property
     def name(self):
         return f"seed{self.seed}"
@@ -61,10 +72,17 @@ class Trial:
                 weights = ",".join(f"{v}:{w}" for v, w in self.program.data[x.name].items())
                 flags += [shape_flag(in_run(x.shape, run)), f"--values={weights}"]
             runs.append(Run(f"run {run}", flags))
-        return Case(self.name, self.source(f"attributes {{{', '.join(attributes)}}} "), runs)
+        source = self.source(f"attributes {{{', '.join(attributes)}}} ")
+        return Case(self.name, source, runs, schedule=schedule)
+
+    def may_be_refused(self, message):
+        return (
+            LACKS.search(message) or (self.steps or self.choices != 0) and REFUSAL.search(message)
+        )
 
 
-def schedule(source, target):
+def schedule(cases, target):
+    source = "".join(case.source for case in cases)
     return call(["sched-random-schedule", f"--target={target}"], source)
 
 
@@ -72,9 +90,9 @@ def find_fault(trial, target):
     """Compiles and runs one trial, and returns what went wrong, if anything."""
     with tempfile.TemporaryDirectory(prefix="sched-") as path:
         directory, cases = Directory(path), [trial.case()]
-        fault = directory.build(cases, target, 1, schedule) or directory.run(cases)
+        fault = directory.build(cases, target, 1) or directory.run(cases)
     message = fault.get(trial.name)
-    return None if message and REFUSAL.search(message) else message
+    return None if message and trial.may_be_refused(message) else message
 
 
 def shrink(trial, fault, target):
@@ -102,7 +120,7 @@ def as_lit_test(trial, fault, target):
     header = [f"// seed {trial.seed}: {line}" for line in fault.splitlines()[:1]]
     header += [f"// {line[:200]}" for line in fault.splitlines()[1:16]]
     try:
-        scheduled = schedule(case.source, target)
+        scheduled = schedule([case], target)
     except Failure:
         return "\n".join(
             [*header, f"// RUN: sched-random-schedule --target={target} < %s", case.source]

@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ import spirv_modules
 
 # A hang is a failure too. Nothing here comes near this, even under a sanitizer.
 TIMEOUT_SECONDS = 600
+STRIDED = ["--pad-rows=3", "--offset=1"]
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Case:
     source: str  # One function of that name, in linalg.
     runs: list[Run]
     results: int = 1
+    # Takes cases and a target, and makes the IR to compile where that is not their source.
+    schedule: Callable[[list["Case"], str], str] | None = None
 
 
 class Failure(Exception):
@@ -95,8 +99,7 @@ class Directory:
     def __init__(self, path, jobs=1):
         self.path, self.jobs = Path(path).resolve(), jobs
 
-    def build(self, cases, target, batch, schedule=None):
-        """`schedule` makes the IR to compile for a target, where that is not the source."""
+    def build(self, cases, target, batch):
         self.path.mkdir(parents=True, exist_ok=True)
         shutil.copy(shutil.which("sched-run"), self.path)
         libraries, failures = {}, {}
@@ -105,7 +108,8 @@ class Directory:
             source, library = "".join(case.source for case in cases), self.path / cases[0].name
             compile = ["sched-compile", "-", f"--target={target}", "-o"]
             try:
-                call([*compile, f"{library}.so"], schedule(source, target) if schedule else source)
+                schedule = cases[0].schedule
+                call([*compile, f"{library}.so"], schedule(cases, target) if schedule else source)
                 if complaints := "".join(spirv_modules.validate(f"{library}.so", target)):
                     raise Failure(f"invalid SPIR-V: {complaints}")
                 call([*compile, f"{library}.ref.so", "--emit=reference"], source)
@@ -118,7 +122,8 @@ class Directory:
                     build_together(cases[len(cases) // 2 :])
 
         with ThreadPoolExecutor(self.jobs) as pool:
-            batches = (cases[i : i + batch] for i in range(0, len(cases), batch))
+            groups = [list(group) for _, group in groupby(cases, lambda case: case.schedule)]
+            batches = (g[i : i + batch] for g in groups for i in range(0, len(g), batch))
             list(pool.map(build_together, batches))
         for header in self.path.glob("*.h"):
             header.unlink()

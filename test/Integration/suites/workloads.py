@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 from functools import partial
 
-from suite import Case, Run
+from suite import STRIDED, Case, Run
 
 from bench import answers
 from bench.families.pools import Pool
@@ -16,7 +16,6 @@ AWKWARD = [0, 1, 31, 33, 127]
 # The default schedulers cut dynamic sizes at powers of two, and by whether vectors divide them.
 BOUNDS = [4, 8, 16, 32, 64, 128, 256, 1024, 4096, 8192, 16384, 32768, 131072]
 MOST_ELEMENTS = 300_000
-STRIDED = ["--pad-rows=3", "--offset=1"]
 
 
 def resize(workload, sizes):

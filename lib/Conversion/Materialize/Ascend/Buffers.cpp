@@ -263,7 +263,7 @@ void sched::placeBuffers(LaunchOp launch,
   SmallVector<BufferOp> buffers;
   launch.walk([&](BufferOp buffer) { buffers.push_back(buffer); });
   std::map<std::pair<const void *, Flow>, QueueOp> queues;
-  OpBuilder builder(&launch.getBody()->front());
+  auto builder = OpBuilder::atBlockBegin(launch.getBody());
   for (BufferOp buffer : buffers) {
     SmallVector<OpOperand *> accesses = getAccesses(buffer);
     OpOperand **load = llvm::find_if(accesses, isLoad);

@@ -175,7 +175,6 @@ void TileStageEmitter::emitTiles(const Frame &outer) {
     return &launch.tree.getNode(read.getStage()).getRoot() == &launch.root;
   });
   checkLoops();
-  device.restartTables(stage);
   if (isKept) {
     TileSpace space =
         TilePoint(launch, node, device,
@@ -251,6 +250,8 @@ void TileStageEmitter::finish(TileSpace &space, ValueRange values,
 }
 
 void TileStageEmitter::emitPoint(const Frame &frame) {
+  if (!reduction)
+    device.restartTables(stage);
   ifInBounds(frame, ~LoopSet{0}, [&] {
     TilePoint point(launch, node, device, frame.positions);
     TileSpace space = point.getSpace(/*withReduced=*/true);
@@ -276,6 +277,7 @@ void TileStageEmitter::emitPoint(const Frame &frame) {
 }
 
 void TileStageEmitter::emitReduction(unsigned depth, const Frame &frame) {
+  device.restartTables(stage);
   ifInBounds(frame, ~reducedLoops, [&] {
     TileSpace space = TilePoint(launch, node, device, frame.positions)
                           .getSpace(/*withReduced=*/false);
