@@ -1,5 +1,6 @@
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_subdirectory(Embedding)
+add_subdirectory(Integration/aarch64)
 add_subdirectory(Integration/scheduler)
 add_subdirectory(Runtime)
 add_subdirectory(Target)

@@ -1,6 +1,7 @@
 import glob
 import importlib.util
 import os
+import pathlib
 import platform
 import shlex
 import shutil
@@ -46,6 +47,11 @@ for name, path in {
 config.available_features.update(filter(importlib.util.find_spec, ["jax", "torch"]))
 if platform.machine() == "x86_64":
     config.available_features.add("x86-host")
+    if " avx2 " in pathlib.Path("/proc/cpuinfo").read_text():
+        config.available_features.add("avx2")
+config.available_features.update(filter(shutil.which, ["qemu-aarch64", "qemu-x86_64"]))
+if os.path.exists(os.path.join(config.sched_binary_dir, "bin", "aarch64", "sched-run")):
+    config.available_features.add("aarch64-runtime")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
 if shutil.which("nvidia-smi") and "GPU 0" in subprocess.getoutput("nvidia-smi --list-gpus"):

@@ -20,6 +20,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -216,9 +217,16 @@ FailureOr<std::string> sched::emitLibrary(ModuleOp module, const Target &target,
                                           StringRef runtimeDirectory) {
   Location loc = UnknownLoc::get(module.getContext());
   llvm::Triple triple(getHostTarget(target).triple);
-  if (triple.getArch() != llvm::Triple(llvm::sys::getProcessTriple()).getArch())
+  // Another architecture's runtime and C libraries have a directory together.
+  bool isNative =
+      triple.getArch() == llvm::Triple(llvm::sys::getProcessTriple()).getArch();
+  SmallString<128> libraries(runtimeDirectory);
+  if (!isNative)
+    llvm::sys::path::append(libraries, triple.getArchName());
+  if (!isNative && !llvm::sys::fs::is_directory(libraries))
     return emitError(loc) << "cannot link a library for " << triple.str()
-                          << " on this machine; emit an object instead";
+                          << " without its runtime in " << libraries.c_str()
+                          << "; emit an object instead";
   FailureOr<std::string> code =
       emitHostCode(module, target, HostFormat::Object);
   if (failed(code))
@@ -246,7 +254,7 @@ FailureOr<std::string> sched::emitLibrary(ModuleOp module, const Target &target,
       library.path,
       object.path,
       "-L",
-      runtimeDirectory,
+      libraries,
       "-lSchedRuntime",
       "-lSchedBuiltins"};
   ScratchFile kernels;
@@ -256,8 +264,9 @@ FailureOr<std::string> sched::emitLibrary(ModuleOp module, const Target &target,
     arguments.append({kernels.path, "-lSchedAscendModel", "-l:libstdc++.so.6",
                       "-l:libgcc_s.so.1"});
   }
-  for (StringRef directory : llvm::split(kSystemLibraryPath, ';'))
-    arguments.append({"-L", directory});
+  if (isNative)
+    for (StringRef directory : llvm::split(kSystemLibraryPath, ';'))
+      arguments.append({"-L", directory});
   arguments.append({"-l:libm.so.6", "-lc"});
   if (failed(runTool(arguments, log, "link the library", loc)))
     return failure();

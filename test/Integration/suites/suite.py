@@ -38,6 +38,7 @@ SANITIZERS = {
         tool: Sanitizer(("compute-sanitizer", "--error-exitcode=1", f"--tool={tool}"))
         for tool in ("memcheck", "racecheck")
     },
+    "qemu-aarch64": Sanitizer(("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")),
     "oclgrind": Sanitizer(("oclgrind", "--data-races", "--check-api"), is_quiet=True),
     "validation": Sanitizer(
         (
