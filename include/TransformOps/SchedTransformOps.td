@@ -255,14 +255,29 @@ def SchedSetScopeOp : Sched_StageStepOp<"set_scope",
 }
 
 def SchedPrefetchOp : Sched_StageStepOp<"prefetch",
-    (ins StrAttr:$axis, I64Attr:$distance), "$axis `by` $distance"> {
+    (ins StrAttr:$axis, I64Attr:$distance, UnitAttr:$of_result),
+    "$axis `by` $distance (`result` $of_result^)?"> {
   let summary = "Fetch what a stage will read later into the cache";
   let description = [{
     Each read of an input also fetches what it would read `distance` positions
-    further along `axis`, one of the stage's own axes. Only a CPU acts on it.
+    further along `axis`, one of the stage's own axes. With `result`, each store
+    of the kernel's result does so instead. Only a CPU acts on it.
 
     ```mlir
     transform.sched.prefetch %k["exp"] "d0" by 1
+    ```
+  }];
+}
+
+def SchedStreamOp : Sched_StageStepOp<"stream"> {
+  let summary = "Store a result past the caches";
+  let description = [{
+    Wherever a vector of the stage fills a whole cache line of its result, that
+    line is written without being read first, and is not kept. No stage may read
+    the result. Only a CPU acts on it.
+
+    ```mlir
+    transform.sched.stream %k["out"]
     ```
   }];
 }

@@ -10,8 +10,11 @@ namespace mlir::sched {
 
 class Script;
 
-/// On a read: what to add to each index, to get an element to prefetch.
+/// On a read, or on a stage for its result: what to add to each index, to get
+/// an element to prefetch.
 constexpr StringLiteral kPrefetchAttrName = "sched.prefetch";
+/// On a stage: its result is stored past the caches.
+constexpr StringLiteral kStreamedAttrName = "sched.streamed";
 
 struct SplitAxes {
   Value outer, inner;
@@ -118,8 +121,12 @@ public:
 
   /// Makes each read of an input in `stage` also fetch into the cache what it
   /// would read `distance` positions further along `axis`, one of the stage's
-  /// own axes.
-  void prefetch(StageOp stage, Value axis, int64_t distance);
+  /// own axes. With `result`, each store of its result does so instead.
+  void prefetch(StageOp stage, Value axis, int64_t distance,
+                bool result = false);
+
+  /// Stores the whole cache lines of a result past the caches.
+  void stream(StageOp stage);
 
   /// Lays out the last `loops` tile loops of `stage` without gaps.
   void pack(StageOp stage, int64_t loops);

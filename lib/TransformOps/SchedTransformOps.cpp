@@ -208,8 +208,11 @@ void SchedSetScopeOp::edit(NamedSchedule &s) {
 
 void SchedPrefetchOp::edit(NamedSchedule &s) {
   StageOp stage = s.stage(getStage());
-  s.prefetch(stage, s.axis(getAxis()), getDistanceAttr().getInt());
+  s.prefetch(stage, s.axis(getAxis()), getDistanceAttr().getInt(),
+             getOfResult());
 }
+
+void SchedStreamOp::edit(NamedSchedule &s) { s.stream(s.stage(getStage())); }
 
 void SchedPackOp::edit(NamedSchedule &s) {
   s.pack(s.stage(getStage()), static_cast<int64_t>(getLoops()));

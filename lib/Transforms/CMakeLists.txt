@@ -7,6 +7,7 @@ add_sched_library(SchedTransforms
   Ascend/TransposeDMA.cpp
   AutoSchedule/AutoSchedule.cpp
   AutoSchedule/CPUMaps.cpp
+  AutoSchedule/CPUMemory.cpp
   AutoSchedule/CPUReductions.cpp
   AutoSchedule/CPUTransposes.cpp
   AutoSchedule/CPUWindows.cpp
@@ -23,6 +24,7 @@ add_sched_library(SchedTransforms
   IntegerKeys.cpp
   LoopPrimitives.cpp
   LoopView.cpp
+  MemoryHints.cpp
   MergeReductions.cpp
   Passes.cpp
   Placement.cpp

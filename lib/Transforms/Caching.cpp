@@ -146,38 +146,6 @@ StageOp Schedule::cacheWrite(StageOp stage) {
   return local;
 }
 
-void Schedule::prefetch(StageOp stage, Value axis, int64_t distance) {
-  Step step(*this, "prefetch", stage);
-  step << axis << "by" << distance;
-  if (failed(status) || !begin("prefetch in " + quote(stage)))
-    return;
-  if (!llvm::is_contained(stage.getAxes(), axis) || distance < 1 ||
-      distance > (1 << 30)) {
-    refuse(stage) << "it takes one of the stage's own axes, and a distance "
-                     "from 1 to 2^30";
-    return;
-  }
-  auto getStep = [&](Value index) {
-    IndexExpr here = algebra.get(index);
-    IndexExpr ahead = algebra.substitute(here, [&](Value part) {
-      return part == axis ? std::optional(algebra.get(axis) + distance)
-                          : std::nullopt;
-    });
-    return (ahead - here).asConstant().value_or(0);
-  };
-  (void)editStages([&](Edit &edit) {
-    for (ReadOp read : stage.getReads()) {
-      auto steps = llvm::map_to_vector(read.getIndices(), getStep);
-      if (!read.getProducer() &&
-          llvm::any_of(steps, [](int64_t each) { return each != 0; }))
-        edit.rewriter.modifyOpInPlace(edit(read), [&] {
-          edit(read)->setAttr(kPrefetchAttrName,
-                              edit.rewriter.getDenseI64ArrayAttr(steps));
-        });
-    }
-  });
-}
-
 StageOp Schedule::cacheSpan(Value tensor, ArrayRef<StageOp> readers, Value axis,
                             int64_t lanes) {
   Step whole(*this, "cache_span");

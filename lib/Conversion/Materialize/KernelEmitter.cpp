@@ -7,6 +7,7 @@
 #include "StageEmitter.h"
 #include "Tasks.h"
 #include "Transforms/Accesses.h"
+#include "Transforms/Schedule.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -251,11 +252,7 @@ void VariantEmitter::addInputsAndResults() {
   }
   for (auto [result, actual] : llvm::zip(kernel.getYielded(), host.results)) {
     Buffer &buffer = add(result, actual);
-    // A result that the caches cannot hold need not be read into them first.
-    if (target.kind == Target::Kind::CPU &&
-        result.getDefiningOp<StageOp>().getReadsOfResults().empty() &&
-        algebra.getRange(buffer.size).min >
-            target.sharedCacheBytes / getByteWidth(buffer.elementType))
+    if (target.isCPU() && result.getDefiningOp()->hasAttr(kStreamedAttrName))
       buffer.streamedAddress = actual.address;
   }
 }

@@ -37,6 +37,20 @@ Mask Point::getMask(ArrayRef<Value> axes) {
   return mask;
 }
 
+/// Fetches what `access`, a read or a stage, asks for beyond `offsets`.
+static void prefetch(const Launch &launch, Operation *access,
+                     const Buffer &buffer, LaneIndices offsets) {
+  auto steps = access->getAttrOfType<DenseI64ArrayAttr>(kPrefetchAttrName);
+  if (!steps || !launch.device.getTarget().isCPU())
+    return;
+  IndexExpr distance;
+  for (auto [step, stride] : llvm::zip(steps.asArrayRef(), buffer.strides))
+    distance += stride * step;
+  for (IndexExpr &offset : offsets)
+    offset += distance;
+  buffer.prefetch(launch.emitter, offsets);
+}
+
 Value Point::load(ReadOp read, BodyEmitter &body, const Mask &mask,
                   bool speculative) {
   SmallVector<LaneIndices> indices;
@@ -56,16 +70,7 @@ Value Point::load(ReadOp read, BodyEmitter &body, const Mask &mask,
   }
   const Buffer &buffer = launch.buffers.at(read.getSource());
   LaneIndices offsets = buffer.getOffsets(indices);
-  if (auto steps = read->getAttrOfType<DenseI64ArrayAttr>(kPrefetchAttrName);
-      steps && launch.device.getTarget().kind == Target::Kind::CPU) {
-    IndexExpr distance;
-    for (auto [step, stride] : llvm::zip(steps.asArrayRef(), buffer.strides))
-      distance += stride * step;
-    buffer.prefetch(launch.emitter,
-                    llvm::map_to_vector(offsets, [&](const IndexExpr &offset) {
-                      return offset + distance;
-                    }));
-  }
+  prefetch(launch, read, buffer, offsets);
   return buffer.load(launch.emitter, offsets, mask, speculative);
 }
 
@@ -95,6 +100,7 @@ void Point::store(ValueRange values, Mask mask) {
     const Buffer &buffer = launch.buffers.at(result);
     LaneIndices offsets = buffer.getOffsets(indices);
     offsets.resize(getLaneCount(), IndexExpr(offsets.front()));
+    prefetch(launch, node.getStage(), buffer, offsets);
     buffer.store(launch.emitter, offsets, mask, value);
   }
 }

@@ -17,6 +17,10 @@ constexpr int64_t kEnoughTasks = 64;
 /// What the stages of one tile may keep on the stack.
 constexpr int64_t kMaxKeptBytes = 128 << 10;
 
+constexpr int64_t kCacheLineBytes = 64;
+/// Far enough ahead to hide both the page walk and the fetch.
+constexpr int64_t kPrefetchBytes = 16 << 10;
+
 /// Up to this many loads of a window are written out.
 constexpr int64_t kMaxWrittenOutWindow = 27;
 
@@ -40,6 +44,19 @@ inline int64_t getTileLanes(const Size &size, int64_t width,
   return width * std::min(balanceTile(ceilDiv(size.typical, width), registers),
                           std::max<int64_t>(size.typical / width, 1));
 }
+
+/// Whether the phase is sure to move more than the caches hold.
+bool isBeyondCache(Planner &planner, const Phase &phase);
+
+/// Makes the reads of `stage` fetch `bytes` further on in the main input.
+void prefetchInput(Planner &planner, const Phase &phase, StageOp stage,
+                   int64_t bytes = kPrefetchBytes);
+
+/// Spares the stores of the root a wait for memory: they go past the caches if
+/// vectors of `lanes` along `row` are whole cache lines, and else fetch `bytes`
+/// further on. Returns whether they go past the caches.
+bool prepareResult(Planner &planner, const Phase &phase, const Size &row,
+                   int64_t lanes, int64_t bytes = kPrefetchBytes / 2);
 
 /// Turns the `outer` loops of `stage`, whose body handles `bytes`, into tasks
 /// that are worth a core each. Returns the loops that take their place.

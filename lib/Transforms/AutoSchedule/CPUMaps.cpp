@@ -65,6 +65,38 @@ static SmallVector<Value> fuseSpatialRuns(Planner &planner, StageOp stage,
   return axes;
 }
 
+/// Where short rows only change places, a few that are neighbours in the result
+/// are taken at a time, and otherwise the input's order. `outer` has a loop for
+/// each run of the result but the last.
+static void blockRows(Planner &planner, const Phase &phase,
+                      SmallVector<Value> &outer) {
+  constexpr int64_t kRunBytes = 8 * kCacheLineBytes;
+  const Size &row = phase.outputRuns.back().size;
+  if (!phase.isDense || phase.stateValues || outer.size() < 2 ||
+      phase.runs.size() < 3 || !row.isAtMost(kRunBytes / phase.widestBytes))
+    return;
+  size_t next = llvm::find_if(phase.outputRuns,
+                              [&](const Run &run) {
+                                return run.axes == phase.runs.end()[-2].axes;
+                              }) -
+                phase.outputRuns.begin();
+  if (next + 1 >= outer.size())
+    return;
+  // More rows than this would evict each other where the stride is round.
+  int64_t count = planner.chooseScale(
+      "rows",
+      std::min<int64_t>(
+          ceilPowerOf2(kRunBytes / (row.typical * phase.widestBytes)), 16),
+      256);
+  Value alongInput = outer[next], alongResult = outer.pop_back_val();
+  outer.erase(outer.begin() + next);
+  SmallVector<Value> parts{nullptr, alongResult};
+  if (!Size::of(planner.getAlgebra(), alongResult).isAtMost(count * 2))
+    parts = planner.tile(phase.leader, alongResult, count);
+  outer.append({parts[0], alongInput, parts[1]});
+  llvm::erase(outer, Value());
+}
+
 void sched::scheduleAlongOutput(Planner &planner, const Phase &phase) {
   StageOp stage = phase.leader;
   SmallVector<Value> window = stage.getReduced();
@@ -84,6 +116,7 @@ void sched::scheduleAlongOutput(Planner &planner, const Phase &phase) {
     lanes = getTileLanes(size, width, 4);
   if (size.isStatic() && size.typical < width)
     lanes = size.typical;
+  blockRows(planner, phase, outer);
 
   // A few channels do not fill a register, so it takes several positions.
   if (phase.isDense && !slides && !outer.empty() && size.isStatic() &&
@@ -98,6 +131,10 @@ void sched::scheduleAlongOutput(Planner &planner, const Phase &phase) {
   }
   lanes = planner.chooseScale("lanes", lanes, 256);
   planner.explain(llvm::formatv("{0} lanes go along the result", lanes));
+  if (isBeyondCache(planner, phase)) {
+    prefetchInput(planner, phase, stage);
+    prepareResult(planner, phase, size, lanes);
+  }
 
   SmallVector<Value> parts =
       planner.tile(stage, axis, lanes, getSpatialTail(size, lanes));

@@ -17,6 +17,8 @@ static constexpr int64_t kChains = 4;
 static constexpr int64_t kRowsAtOnce = 4;
 /// The rows that a processor can prefetch at once.
 static constexpr int64_t kMaxStreams = 8;
+/// A run this long hides the time that the processor takes to notice it.
+static constexpr int64_t kLongRunBytes = 128 << 10;
 
 namespace {
 class CPUReduction {
@@ -24,7 +26,8 @@ public:
   CPUReduction(Planner &planner, Phase phase)
       : planner(planner), target(planner.target), phase(std::move(phase)),
         leader(this->phase.leader),
-        width(getRegisterLanes(this->phase, target)) {}
+        width(getRegisterLanes(this->phase, target)),
+        isUncached(isBeyondCache(planner, this->phase)) {}
 
   void schedule();
 
@@ -36,13 +39,16 @@ private:
     SmallVector<Loop> inner;
     /// The outputs of one iteration of `outer`.
     int64_t outputs = 1;
+    /// The lanes along the innermost axis.
+    int64_t lanes = 1;
   };
 
   int64_t getChains() const;
   Nest tileRows();
+  SmallVector<Value> tileDown(Value axis, int64_t vectors, bool isWholeRow);
   Nest tileColumns();
   Value splitOverCores(Nest &nest);
-  void prefetch(bool isRow);
+  void prefetch(const Nest &nest);
   void apply(Nest nest);
 
   Planner &planner;
@@ -50,6 +56,9 @@ private:
   Phase phase;
   StageOp leader;
   int64_t width;
+  bool isUncached;
+  /// Several at once, where prefetches would only get in the way.
+  bool readsLongRuns = false;
   SmallVector<Value> runs;
 };
 } // namespace
@@ -110,8 +119,31 @@ CPUReduction::Nest CPUReduction::tileRows() {
   }
   SmallVector<Value> n = planner.tile(leader, runs.back(), lanes, Tail::Peel);
   nest.reduced.push_back({n[0]});
+  nest.lanes = lanes;
   nest.inner.push_back({n[1], Mapping::Vector});
   return nest;
+}
+
+/// Returns the loop down a strip of `vectors`, and the one over the rows that
+/// are added to it together.
+SmallVector<Value> CPUReduction::tileDown(Value axis, int64_t vectors,
+                                          bool isWholeRow) {
+  if (!phase.isDense || vectors == 1)
+    return {axis, nullptr};
+  if (!isUncached || !isWholeRow || phase.countPasses() > 1)
+    return planner.tile(
+        leader, axis, planner.chooseScale("rows", kRowsAtOnce, 16), Tail::Peel);
+
+  // Each row goes on into the next, so rows that are far apart are long runs.
+  Size height = Size::of(planner.getAlgebra(), axis);
+  int64_t part = ceilDiv(height.typical, kMaxStreams);
+  if (phase.mustKeepOrder || !height.isStatic() || part < 2 ||
+      part * phase.runs.back().size.typical * phase.narrowestBytes <
+          kLongRunBytes)
+    return {axis, nullptr};
+  readsLongRuns = true;
+  SmallVector<Value> parts = planner.tile(leader, axis, part);
+  return {parts[1], parts[0]};
 }
 
 CPUReduction::Nest CPUReduction::tileColumns() {
@@ -169,7 +201,9 @@ CPUReduction::Nest CPUReduction::tileColumns() {
   // the strip itself in the second.
   lanes =
       planner.chooseScale("lanes", getTileLanes(across, width, chains), 256);
-  int64_t limit = target.l1Bytes / 4 / (phase.stateValues * phase.computeBytes);
+  // Memory is fastest when read in long runs, and so by whole rows.
+  int64_t limit = target.l1Bytes / (isUncached ? 1 : 4) /
+                  (phase.stateValues * phase.computeBytes);
   if (phase.countPasses() > 1)
     limit = std::min(limit,
                      std::max(std::min(target.l2Bytes / 4, kMaxKeptBytes) /
@@ -187,15 +221,13 @@ CPUReduction::Nest CPUReduction::tileColumns() {
   SmallVector<Value> c =
       planner.tile(leader, columns, lanes, getSpatialTail(across, lanes));
   SmallVector<Value> strips = planner.tile(leader, c[0], vectors);
-  int64_t rows = !phase.isDense ? 1
-                 : vectors == 1 ? 1
-                                : planner.chooseScale("rows", kRowsAtOnce, 16);
-  SmallVector<Value> k =
-      planner.tile(leader, nest.reduced.pop_back_val().axis, rows, Tail::Peel);
+  SmallVector<Value> k = tileDown(nest.reduced.pop_back_val().axis, vectors,
+                                  across.isAtMost(vectors * lanes));
   nest.outer.push_back(strips[0]);
   nest.reduced.push_back({k[0]});
   nest.inner = {{strips[1]}, {k[1], Mapping::Unroll}, {c[1], Mapping::Vector}};
   nest.outputs = vectors * lanes;
+  nest.lanes = lanes;
   return nest;
 }
 
@@ -225,30 +257,32 @@ Value CPUReduction::splitOverCores(Nest &nest) {
   return parts[0];
 }
 
-/// The processor fetches ahead only along a long run that is being read.
-void CPUReduction::prefetch(bool isRow) {
-  if (!phase.isDense || phase.runs.size() < 2 ||
-      !planner.chooseFlag("prefetch", false))
+void CPUReduction::prefetch(const Nest &nest) {
+  if (failed(planner.getStatus()))
     return;
-  const Run &across = phase.runs.end()[-2];
-  if (phase.countPasses() == 1) {
-    planner.prefetch(leader, across.axes.back(),
-                     planner.chooseScale("ahead", 4, 64));
-    return;
-  }
-  // A later pass finds its elements in the cache, so it can fetch the next's.
+  if (!phase.outputRuns.empty())
+    prepareResult(planner, phase, phase.outputRuns.back().size,
+                  phase.isFull(phase.getRoot()) &&
+                          !phase.getRoot().isReduction()
+                      ? nest.lanes
+                      : nest.outputs);
   SmallVector<StageOp> readers = phase.getFullReaders(phase.mainInput);
-  if (readers.size() < 2)
+  if (readers.empty() || readsLongRuns)
     return;
-  if (isRow)
-    planner.prefetch(readers[1], across.axes.back(),
-                     planner.chooseScale("ahead", 1, 64));
-  else
-    planner.prefetch(readers[1], phase.runs.back().axes.back(),
-                     planner.chooseScale("ahead", 64, 4096));
+  // A later pass finds its elements in the cache, so it can fetch the next's.
+  int64_t pass = phase.narrowestBytes * (phase.runs.back().isReduced
+                                             ? phase.runs.back().size.typical
+                                             : nest.outputs);
+  if (readers.size() == 1 || pass > target.l2Bytes)
+    return prefetchInput(planner, phase, readers.front());
+  prefetchInput(planner, phase, readers[1],
+                phase.runs.back().isReduced ? std::max(pass, kPrefetchBytes)
+                                            : pass);
 }
 
 void CPUReduction::apply(Nest nest) {
+  if (isUncached)
+    prefetch(nest);
   llvm::erase(nest.outer, Value());
   int64_t bytes = nest.outputs * phase.reduced.typical * phase.narrowestBytes;
   int64_t groups = ceilDiv(phase.outputs.typical, nest.outputs);
@@ -306,7 +340,6 @@ void CPUReduction::schedule() {
     return;
   }
 
-  prefetch(isRow);
   for (const Run &run : phase.runs)
     runs.push_back(planner.fuse(leader, run.axes));
   if (succeeded(planner.getStatus()))

@@ -5,6 +5,9 @@
 using namespace mlir;
 using namespace mlir::sched;
 
+/// A tile has many rows, so each fetches only two cache lines ahead.
+static constexpr int64_t kTileAheadBytes = 2 * kCacheLineBytes;
+
 namespace {
 /// The innermost axes of the input or of the result, fused.
 struct Side {
@@ -17,23 +20,23 @@ struct Side {
 class CPUTranspose {
 public:
   CPUTranspose(Planner &planner, const Phase &phase)
-      : planner(planner), phase(phase), root(phase.getRoot()) {}
+      : planner(planner), phase(phase), root(phase.getRoot()),
+        isUncached(isBeyondCache(planner, phase)) {}
 
   void schedule();
 
 private:
-  /// Returns the loops over the tiles of `axis` and over their lanes.
-  SmallVector<Value> tile(StageOp stage, Value axis, int64_t lanes) {
-    return planner.tile(
-        stage, axis, lanes,
-        getSpatialTail(Size::of(planner.getAlgebra(), axis), lanes));
+  /// Returns the loops over the tiles of `side` and over their lanes.
+  SmallVector<Value> tile(const Side &side) {
+    return planner.tile(root, side.axis, side.lanes,
+                        getSpatialTail(side.size, side.lanes));
   }
-  void turnInPlace();
-  void turnThroughBuffer();
+  void turnInBlocks();
 
   Planner &planner;
   const Phase &phase;
   StageOp root;
+  bool isUncached;
   Side read, written;
   SmallVector<Value> outer;
 };
@@ -41,9 +44,9 @@ private:
 
 /// Tiles go straight from the input to the result, in blocks that use up the
 /// cache lines that they touch on both sides.
-void CPUTranspose::turnInPlace() {
-  SmallVector<Value> a = tile(root, read.axis, read.lanes);
-  SmallVector<Value> b = tile(root, written.axis, written.lanes);
+void CPUTranspose::turnInBlocks() {
+  SmallVector<Value> a = tile(read);
+  SmallVector<Value> b = tile(written);
   if (failed(planner.getStatus()))
     return;
   auto block = [&](StringRef name, Value tiles, int64_t lanes, int64_t bytes) {
@@ -54,54 +57,23 @@ void CPUTranspose::turnInPlace() {
             name, balanceTile(count, bytes / (lanes * phase.widestBytes)),
             256));
   };
-  SmallVector<Value> aBlocks = block("read-block", a[0], read.lanes, 128);
-  SmallVector<Value> bBlocks = block("write-block", b[0], written.lanes, 512);
+  // Memory wants longer runs than a cache does. Streamed lines may come in any
+  // order, so then it is only the input's runs that need to be long.
+  int64_t readBytes = 128, writtenBytes = 512;
+  if (isUncached) {
+    prefetchInput(planner, phase, root, kTileAheadBytes);
+    bool streams = prepareResult(planner, phase, written.size, written.lanes,
+                                 kTileAheadBytes);
+    readBytes = streams ? 16384 : 1024;
+    writtenBytes = streams ? 512 : 1024;
+  }
+  SmallVector<Value> aBlocks = block("read-block", a[0], read.lanes, readBytes);
+  SmallVector<Value> bBlocks =
+      block("write-block", b[0], written.lanes, writtenBytes);
   outer.append({aBlocks[0], bBlocks[0], aBlocks[1], bBlocks[1]});
   arrangeAsTasks(planner, phase, outer,
                  {{a[1], Mapping::Vector}, {b[1], Mapping::Vector}},
                  read.lanes * written.lanes);
-}
-
-/// A block is turned into a buffer along the input's rows, and then leaves it
-/// along the result's, so both are long runs.
-void CPUTranspose::turnThroughBuffer() {
-  auto block = [&](StringRef name, const Side &side, int64_t bytes,
-                   int64_t unit) {
-    int64_t units = bytes / phase.widestBytes / unit;
-    if (side.size.isStatic())
-      units = balanceTile(ceilDiv(side.size.typical, unit), units);
-    int64_t count = planner.chooseScale(name, units, units * 2) * unit;
-    if (side.size.isAtMost(count))
-      return SmallVector<Value>{nullptr, side.axis};
-    return planner.tile(root, side.axis, count,
-                        side.size.isStatic() ? Tail::Shift : Tail::Guard);
-  };
-  int64_t lanes = written.lanes * 2;
-  SmallVector<Value> a = block("read-block", read, 1024, read.lanes);
-  SmallVector<Value> b =
-      block("write-block", written, 128 * phase.widestBytes, lanes);
-  if (failed(planner.getStatus()))
-    return;
-  outer.append({b[0], a[0]});
-  SmallVector<Loop> loops = makeTasks(
-      planner, root, outer,
-      Size::of(planner.getAlgebra(), {a[1], b[1]}).typical * phase.widestBytes);
-  Value at = loops.empty() ? Value() : loops.back().axis;
-  loops.append({{a[1]}, {b[1]}});
-  planner.arrange(root, loops);
-
-  StageOp copy = planner.cacheRead(phase.mainInput, root);
-  if (failed(planner.getStatus()))
-    return;
-  if (planner.chooseFlag("prefetch", false))
-    planner.prefetch(copy, phase.outputRuns.back().axes.back(), written.lanes);
-  planner.follow(copy, root);
-  planner.computeAt(copy, root, at);
-  SmallVector<Value> x = tile(copy, a[1], read.lanes);
-  SmallVector<Value> y = tile(copy, b[1], written.lanes);
-  planner.arrange(
-      copy, {{y[0]}, {x[0]}, {x[1], Mapping::Vector}, {y[1], Mapping::Vector}});
-  planner.vectorize(root, tile(root, b[1], lanes)[1]);
 }
 
 void CPUTranspose::schedule() {
@@ -110,13 +82,14 @@ void CPUTranspose::schedule() {
   // A tile should fit in the registers.
   int64_t width = std::min<int64_t>(registerLanes, 16);
   // A load or store of a whole cache line that is not aligned takes two.
-  if (width * phase.widestBytes == 64 &&
+  if (width * phase.widestBytes == kCacheLineBytes &&
       !(phase.runs.back().size.isMultipleOf(width) &&
         phase.outputRuns.back().size.isMultipleOf(width)))
     width /= 2;
   width = planner.chooseScale("tile", width, registerLanes);
   TransposeSides sides = findTransposeSides(
-      phase, algebra, planner.chooseScale("side", width * 2, 256));
+      phase, algebra,
+      planner.chooseScale("side", isUncached ? 256 : width * 2, 256));
   outer = sides.others;
   for (auto [side, axes] :
        {std::pair(&read, sides.read), std::pair(&written, sides.written)}) {
@@ -133,12 +106,7 @@ void CPUTranspose::schedule() {
                     "are turned in registers",
                     written.lanes, read.lanes));
 
-  if (phase.stages.size() == 1 &&
-      llvm::is_contained(phase.streams, phase.mainInput) &&
-      read.lanes == width && written.lanes == width &&
-      planner.chooseFlag("buffer", false))
-    return turnThroughBuffer();
-  turnInPlace();
+  turnInBlocks();
 }
 
 void sched::scheduleCPUTranspose(Planner &planner, const Phase &phase) {

@@ -126,6 +126,11 @@ Value SeparatedWindow::arrangeRow(StageOp stage, Value row, Value along,
 void SeparatedWindow::schedule() {
   planner.explain("the window is reduced by columns and then along rows");
   StageOp columns = planner.separateWindow(pool, window, /*padded=*/true);
+  if (succeeded(planner.getStatus()) && isBeyondCache(planner, phase)) {
+    prefetchInput(planner, phase, columns);
+    prepareResult(planner, phase, getSize(channels ? channels : slide.output),
+                  isFlat ? width / channelLanes * channelLanes : channelLanes);
+  }
   SmallVector<Value> outer = pool.getSpatial();
   size_t tail = channels ? 2 : 1;
   outer.pop_back_n(tail);

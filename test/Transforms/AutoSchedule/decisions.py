@@ -54,3 +54,17 @@ show("sum_all", AVX512, "asm", "zmm")
 show("sum_7_columns", AVX512, "asm")
 # CHECK: transpose_square {{.*}} 16 by 16 are turned in registers
 show("transpose_square", AVX512, "asm")
+
+# A tensor that the cache holds needs no hints. One that it does not is fetched ahead, and its
+# result is streamed if vectors fill cache lines.
+HINTS = ("prefetcht1", "vmovnt")
+UNCACHED = AVX512 + ":shared-cache-bytes=65536"
+# CHECK: transpose_square
+# CHECK-NEXT: has{{$}}
+show("transpose_square", AVX512, "asm", *HINTS)
+# CHECK: transpose_square
+# CHECK-NEXT: has prefetcht1 vmovnt
+show("transpose_square", UNCACHED, "asm", *HINTS)
+# CHECK: transpose_add
+# CHECK-NEXT: has prefetcht1{{$}}
+show("transpose_add", UNCACHED, "asm", *HINTS)

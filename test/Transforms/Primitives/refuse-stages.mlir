@@ -192,3 +192,13 @@ transform.sched.compare_as_integers %k["sum"]
 // KERNEL: rows
 transform.sched.prefetch %k["sum"] "d0" by 0
 // expected-error @above {{a distance from 1 to 2^30}}
+
+// -----
+// KERNEL: softmax
+transform.sched.prefetch %k["exp"] "d0" by 1 result
+// expected-error @above {{it is not a result of the kernel}}
+
+// -----
+// KERNEL: softmax
+transform.sched.stream %k["exp"]
+// expected-error @above {{it must be a result of the kernel that no stage reads}}

@@ -152,3 +152,13 @@ transform.sched.prefetch %k["max.keys.partial"] "d1" by 1
 // CHECK-LABEL: kernel "pool":
 // CHECK:         global max.keys.partial: i32[
 // CHECK:         max.keys[{{.*}}] key= max.keys.partial[
+
+// -----
+// Hints change no result, though they reach past the ends of both tensors.
+// KERNEL: transpose
+// EXECUTE:
+transform.sched.prefetch %k["out"] "d0" by 4096
+transform.sched.prefetch %k["out"] "d1" by 4096 result
+transform.sched.stream %k["out"]
+
+// CHECK-LABEL: kernel "transpose":
