@@ -72,6 +72,8 @@ struct Instance {
   Buffer constants;
   uint32_t maxGrid[3];
   uint32_t maxBindingBytes;
+  /// Of all the loops of one thread.
+  int64_t maxTrips;
 };
 
 struct Call {
@@ -181,6 +183,9 @@ static SchedStatus load(const SchedFunction &function,
   SCHED_TRY(checkDevice(deviceCheck, getPhysicalDevice(stream)));
   std::copy_n(limits.maxComputeWorkGroupCount, 3, instance.maxGrid);
   instance.maxBindingBytes = limits.maxStorageBufferRange & ~uint32_t{3};
+  bool isLavapipe = properties.vendorID == VK_VENDOR_ID_MESA &&
+                    properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  instance.maxTrips = isLavapipe ? UINT16_MAX : INT64_MAX;
 
   instance.device = getDevice(stream);
   instance.pipelines = allocate<Pipeline>(program.num_kernels);
@@ -378,6 +383,15 @@ void sched_rt_vulkan_launch(SchedCall *handle, int64_t index, int64_t gridX,
   const int64_t grid[] = {gridX, gridY, gridZ};
   if (call.status.code == SCHED_OK && !isEmpty(grid))
     call.status = vulkan::launch(call, index, grid, arguments);
+}
+
+void sched_rt_vulkan_require_trips(SchedCall *handle, int64_t trips) {
+  auto &call = *reinterpret_cast<vulkan::Call *>(handle);
+  if (call.status.code == SCHED_OK && trips > call.instance.maxTrips)
+    call.status = failure(SCHED_UNAVAILABLE,
+                          "a thread may loop %" PRId64 " times, but this "
+                          "device ends its loops after %" PRId64,
+                          trips, call.instance.maxTrips);
 }
 
 const SchedLauncher sched_rt_vulkan = {.memory = kDLVulkan,

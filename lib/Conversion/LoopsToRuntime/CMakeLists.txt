@@ -7,6 +7,7 @@ add_sched_library(SchedLoopsToRuntime
   HostCode.cpp
   Interface.cpp
   KhronosLaunch.cpp
+  LongLoops.cpp
   LoopsToRuntime.cpp
   Outliner.cpp
   PruneModule.cpp

@@ -1,5 +1,6 @@
 //===- KhronosLaunch.cpp - Outline gpu.launch for Vulkan and OpenCL -------===//
 
+#include "LongLoops.h"
 #include "Outliner.h"
 
 #include "sched/Program.h"
@@ -110,6 +111,12 @@ LogicalResult Outliner::outlineKhronos(gpu::LaunchOp launch) {
   });
 
   b.setLoc(launch.getLoc());
+  if (target.isVulkan()) {
+    unrollLongLoops(launch);
+    b.setInsertionPoint(launch);
+    b.callRuntime("sched_rt_vulkan_require_trips", /*result=*/nullptr,
+                  {program.run.getArgument(0), countTrips(b, launch)});
+  }
   b.setInsertionPointToEnd(getDeviceBlock());
   geometry->name = program.symbol + "_kernel" + std::to_string(numKernels++);
   ValueRange attributions = launch.getWorkgroupAttributions();

@@ -232,6 +232,10 @@ void sched_rt_opencl_launch(SchedCall *call, int64_t kernel, int64_t grid_x,
 void sched_rt_vulkan_launch(SchedCall *call, int64_t kernel, int64_t grid_x,
                             int64_t grid_y, int64_t grid_z, void **arguments);
 
+/// Fails the call on a device that would cut a thread's loops short of `trips`
+/// trips in all.
+void sched_rt_vulkan_require_trips(SchedCall *call, int64_t trips);
+
 // NOLINTEND(readability-identifier-naming)
 #ifdef __cplusplus
 } // extern "C"
