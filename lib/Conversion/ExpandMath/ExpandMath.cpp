@@ -54,7 +54,8 @@ static Policy getPolicy(const Target &target) {
   if (target.isKhronos())
     return {.arithmetic = target.hasInlinePTX ? createNVPTXArithmetic()
                                               : createKhronosArithmetic(target),
-            .hasLibm = target.kind == Target::Kind::OpenCL,
+            .hasLibm =
+                target.kind == Target::Kind::OpenCL && !target.hasFloat64,
             .khronos = &target};
   if (target.isGPU())
     return {.arithmetic = createNVPTXArithmetic(),

@@ -7,6 +7,8 @@
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cmath>
+
 namespace mlir::sched::expand {
 
 /// Whether OpenCL C has `op` as a function that is not exact.
@@ -51,9 +53,12 @@ public:
   explicit KhronosArithmetic(const Target &target) : target(target) {}
 
   Expr exp(Expr x) const override {
-    Expr result = callNative<math::ExpOp>(x);
     if (target.isOpenCL())
-      return result;
+      return callNative<math::ExpOp>(x);
+    // A device that has denormals need not return them from here.
+    Expr isTiny = x < -80;
+    Expr result = callNative<math::ExpOp>(select(isTiny, x + 32, x)) *
+                  select(isTiny, std::exp(-32.0), x.constant(1));
     constexpr double kVanishes = -104, kLastFinite = 0x1.62e42ep6;
     return select(x <= kLastFinite, select(x < kVanishes, 0, result),
                   x * kInfinity);
@@ -98,10 +103,19 @@ std::unique_ptr<Arithmetic> createKhronosArithmetic(const Target &target) {
 std::optional<Expr> emulateFMA(Operation *op, ArrayRef<Expr> x,
                                const Target &target) {
   Type type = x[0].getElementType();
-  if (isa<math::FmaOp>(op) && !target.hasFMA &&
-      (type.isF32() || (type.isF64() && target.isVulkan())))
+  if (!isa<math::FmaOp>(op) || target.hasFMA)
+    return std::nullopt;
+  if (type.isF32())
     return soft::fma(x[0], x[1], x[2]);
-  return std::nullopt;
+  if (!type.isF64() || !target.isVulkan())
+    return std::nullopt;
+  // Near overflow, the steps are taken at a smaller scale.
+  Expr isFirst = abs(x[0]) > abs(x[1]), product = abs(x[0] * x[1]);
+  Expr larger = select(isFirst, x[0], x[1]);
+  Expr isHuge = ((abs(larger) > 0x1p990) & (product > 0)) | (product > 0x1p990);
+  Expr scale = select(isHuge, 0x1p-64, product.constant(1));
+  return soft::fma(larger * scale, select(isFirst, x[1], x[0]), x[2] * scale) *
+         select(isHuge, 0x1p64, product.constant(1));
 }
 
 static Expr reduceLanes(vector::ReductionOp op, ArrayRef<Expr> x) {
@@ -146,8 +160,10 @@ static std::optional<Expr> expandFMA(ArrayRef<Expr> x, const Target &target) {
   if (target.hasFMA || (isF64 && target.isOpenCL()))
     return std::nullopt;
   // The f64 functions recover rounding errors by fusing, except in a
-  // polynomial's steps, which add a constant.
-  if (isF64 && !matchPattern(Value(x[2]), m_Constant()))
+  // polynomial's steps, which add a constant. 1 - x * x is none of those.
+  Value addend = x[2];
+  if (isF64 && (!matchPattern(addend, m_Constant()) ||
+                matchPattern(addend, m_OneFloat())))
     return soft::fma(x[0], x[1], x[2]);
   return x[0] * x[1] + x[2];
 }

@@ -32,18 +32,18 @@ constexpr Helper kToHalf = {"to_half", R"(static ushort to_half(float x) {
 constexpr Helper kFromHalfPTX = {"from_half",
                                  R"(static float from_half(ushort h) {
   float x;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(h));
+  __asm__("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(h));
   return x;
 })"};
 constexpr Helper kToHalfPTX = {"to_half", R"(static ushort to_half(float x) {
   ushort h;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"(x));
+  __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"(x));
   return h;
 })"};
 constexpr Helper kShufflePTX = {"shuffle_xor",
                                 R"(static uint shuffle_xor(uint x, uint bit) {
   uint y;
-  asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=r"(y) : "r"(x), "r"(bit));
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=r"(y) : "r"(x), "r"(bit));
   return y;
 })"};
 
@@ -72,7 +72,7 @@ static std::string includeInstruction(StringRef instruction, Operation *op,
   preamble.insert(StringAttr::get(
       op->getContext(),
       "static float " + name + (isBinary ? "(float x, float y)" : "(float x)") +
-          " {\n  float z;\n  asm(\"" + instruction +
+          " {\n  float z;\n  __asm__(\"" + instruction +
           (isBinary ? R"(.f32 %0, %1, %2;" : "=f"(z) : "f"(x), "f"(y));)"
                     : R"(.f32 %0, %1;" : "=f"(z) : "f"(x));)") +
           "\n  return z;\n}"));

@@ -360,7 +360,7 @@ LogicalResult OpenCLWriter::writeOp(Operation *op) {
   } else if (isa<LLVM::FenceOp>(op)) {
     emitc::VerbatimOp::create(
         b, target.hasInlinePTX
-               ? R"(asm volatile("fence.acq_rel.gpu;" ::: "memory");)"
+               ? R"(__asm__ volatile("fence.acq_rel.gpu;" ::: "memory");)"
                : "mem_fence(CLK_GLOBAL_MEM_FENCE);");
   } else {
     for (auto write :

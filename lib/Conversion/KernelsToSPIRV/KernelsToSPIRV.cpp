@@ -8,6 +8,8 @@
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
 #include "mlir/Conversion/SCFToSPIRV/SCFToSPIRV.h"
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -23,6 +25,19 @@ using namespace mlir::sched;
 using spirv::Capability;
 using spirv::ExecutionMode;
 using spirv::Extension;
+
+/// Upstream leaves the results of a loop undefined if it makes no trip.
+static void keepInitialValues(scf::ForOp loop) {
+  ImplicitLocOpBuilder b(loop.getLoc(), loop->getNextNode());
+  for (auto [result, initial] :
+       llvm::zip_equal(loop.getResults(), loop.getInitArgs())) {
+    Value runs =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::slt,
+                              loop.getLowerBound(), loop.getUpperBound());
+    auto choice = arith::SelectOp::create(b, runs, result, initial);
+    result.replaceAllUsesExcept(choice, choice);
+  }
+}
 
 /// Converts arithmetic and control flow. Legalization has kept to the target,
 /// so upstream is told of every capability, lest it emulate one.
@@ -41,6 +56,7 @@ static LogicalResult convertBody(spirv::FuncOp func, const Target &target) {
            Extension::SPV_KHR_storage_buffer_storage_class},
           context),
       spirv::getDefaultResourceLimits(context));
+  func.walk(keepInitialValues);
   SPIRVTypeConverter converter(environment);
   ScfToSPIRVContext scfContext;
   RewritePatternSet patterns(context);

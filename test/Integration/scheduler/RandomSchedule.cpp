@@ -152,8 +152,9 @@ private:
     if (target.isAscend())
       return pick<Mapping>({Tile, Tile, Tile, Tile, Unroll});
     return target.isGPU() && !oneIn(3)
-               ? pick<Mapping>({ThreadX, ThreadX, ThreadX, ThreadX, ThreadY,
-                                ThreadY, ThreadZ, Cluster})
+               ? pick<Mapping>(
+                     {ThreadX, ThreadX, ThreadX, ThreadX, ThreadY, ThreadY,
+                      ThreadZ, target.maxClusterBlocks > 1 ? Cluster : ThreadX})
                : pick<Mapping>({Vector, Vector, Vector, Unroll});
   }
 

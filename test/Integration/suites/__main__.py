@@ -69,13 +69,14 @@ def main(options, scratch):
     failures = {}
     if not options.run:
         failures = directory.build(cases, options.target, BATCH)
-        if options.suite == "fuzz":
-            named = fuzzer.Trial.named
-            failures = {k: v for k, v in failures.items() if not named(k).may_be_refused(v)}
     built = directory.libraries()
     built = [case for case in cases if case.name in built]
     if not options.build:
         failures |= directory.run(built, options.sanitizer)
+    if options.suite == "fuzz":
+        refused = {k for k, v in failures.items() if fuzzer.Trial.named(k).may_be_refused(v)}
+        failures = {name: message for name, message in failures.items() if name not in refused}
+        built = [case for case in built if case.name not in refused]
     report(failures, options)
     runs = 0 if options.build else sum(len(case.runs) for case in built)
     print(f"{len(cases)} functions, {len(built)} compiled, {runs} runs, {len(failures)} failed")

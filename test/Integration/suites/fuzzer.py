@@ -11,12 +11,13 @@ from suite import Case, Directory, Failure, Run, call, shape_flag
 
 # A target may lack a type or a function.
 LACKS = re.compile(r"'ascend' (can move f64|cannot convert|has no (type|vector call))")
-# A legal schedule that is not the default may need more memory than a target has, or tiles that
-# DMA cannot move.
+# A legal schedule that is not the default may need more than a target or a device has, or tiles
+# that DMA cannot move.
 REFUSAL = re.compile(
     r"needs \d+ bytes of (\w+ memory|the unified buffer)"
     r"|is kept in the unified buffer across|is attached inside the tile loop|shifts the tiles of"
     r"|is no box|a DMA transfer cannot|the bounds of this loop differ|which the target .* not have"
+    r"|has device-fences=0|a thread may loop"
 )
 
 

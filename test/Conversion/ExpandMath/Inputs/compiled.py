@@ -20,7 +20,7 @@ parser.add_argument("--no-compile", action="store_true")
 parser.add_argument("--no-run", action="store_true")
 args = parser.parse_args()
 args.directory.mkdir(parents=True, exist_ok=True)
-is_gpu = args.target.startswith("cuda")
+is_gpu = not args.target.startswith("cpu")
 
 
 def program(kind, approximate, lanes):
@@ -30,7 +30,7 @@ def program(kind, approximate, lanes):
     vector, tensor = f"vector<{lanes}x{kind.name}>", f"tensor<{count}x{kind.name}>"
     operand = f"memref<{count}x{kind.name}, strided<[?], offset: ?>>"
     flat = f"memref<{count}x{kind.name}>"
-    rows = f"{len(cases)}x{count}x{kind.name}"
+    rows = f"{len(cases) * count}x{kind.name}"
     launch = "scf.parallel (%i) = (%zero) to (%vectors) step (%one)"
     if is_gpu:
         launch = """gpu.launch blocks(%i, %j, %k) in (%ni = %vectors, %nj = %one, %nk = %one)
@@ -45,12 +45,13 @@ def program(kind, approximate, lanes):
     launches = "".join(
         f"""
       {launch} {{
-        %row = arith.constant {row} : index
+        %row = arith.constant {row * count} : index
         %at = arith.muli %i, %lanes : index
         %x = vector.load %xs[%at] : {flat}, {vector}
         %y = vector.load %ys[%at] : {flat}, {vector}
         {instantiate(case, kind, approximate, lanes)}
-        vector.store %r, %rs[%row, %at] : memref<{rows}>, {vector}
+        %to = arith.addi %row, %at : index
+        vector.store %r, %rs[%to] : memref<{rows}>, {vector}
         {"gpu.terminator" if is_gpu else ""}
       }}"""
         for row, case in enumerate(cases)
@@ -84,6 +85,7 @@ for kind, approximate, lanes in [(F32, True, 3), (F32, True, 19), *((k, False, 2
     subprocess.run(
         ["sched-run", library, f"--input={x}", f"--input={y}", f"--output={r}"], check=True
     )
-    for case, result in zip(cases_for(kind, approximate), np.load(r).view(kind.bits), strict=True):
+    results = np.load(r).view(kind.bits).reshape(-1, args.vectors * lanes)
+    for case, result in zip(cases_for(kind, approximate), results, strict=True):
         is_right &= check(case, kind, approximate, operands, result, f"x{lanes}")
 sys.exit(not is_right)
