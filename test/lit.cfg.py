@@ -52,6 +52,8 @@ if platform.machine() == "x86_64":
 config.available_features.update(filter(shutil.which, ["qemu-aarch64", "qemu-x86_64"]))
 if os.path.exists(os.path.join(config.sched_binary_dir, "bin", "aarch64", "sched-run")):
     config.available_features.add("aarch64-runtime")
+if shutil.which("sched-fuzz-ir", path=config.environment["PATH"]):
+    config.available_features.add("fuzzers")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
 if shutil.which("nvidia-smi") and "GPU 0" in subprocess.getoutput("nvidia-smi --list-gpus"):

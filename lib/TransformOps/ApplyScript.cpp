@@ -3,10 +3,9 @@
 #include "TransformOps/Passes.h"
 
 #include "ScriptTarget.h"
+#include "Support/Parse.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/SourceMgr.h"
 
 namespace mlir::sched {
 #define GEN_PASS_DEF_APPLYSCRIPT
@@ -24,9 +23,9 @@ static LogicalResult applyScript(Operation *root, StringRef file,
     return emitError(UnknownLoc::get(context))
            << "cannot read the script '" << file
            << "': " << text.getError().message();
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(*text), SMLoc());
-  OwningOpRef<ModuleOp> script = parseSourceFile<ModuleOp>(sources, context);
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(*text), SMLoc());
+  OwningOpRef<ModuleOp> script = parseModule(sources, context);
   if (!script)
     return failure();
 

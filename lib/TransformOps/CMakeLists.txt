@@ -5,6 +5,7 @@ add_sched_library(SchedTransformOps
   SchedTransformOps.cpp
 
   LINK
+  SchedSupport
   SchedTransforms
 )
 

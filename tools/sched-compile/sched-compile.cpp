@@ -5,12 +5,12 @@
 
 #include "Pipelines/Pipelines.h"
 #include "Pipelines/Registration.h"
+#include "Support/Parse.h"
 #include "Target/AscendC.h"
 #include "Target/Library.h"
 #include "Target/TargetMachine.h"
 #include "Transforms/LoopView.h"
 
-#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/FileUtilities.h"
 #include "llvm/Support/CommandLine.h"
@@ -346,7 +346,7 @@ static LogicalResult compile(const Options &options, const char *argv0) {
   if (!input)
     return fail(message);
   sources->AddNewSourceBuffer(std::move(input), llvm::SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  OwningOpRef<ModuleOp> module = parseModule(sources, &context);
   if (!module)
     return failure();
 

@@ -84,4 +84,5 @@ def main(mode, path, *flags):
             check(case, [*flags, *line.split()])
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+add_sched_library(SchedSupport Parse.cpp)
