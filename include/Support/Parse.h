@@ -14,7 +14,7 @@
 
 namespace mlir::sched {
 
-/// Reports an error if the brackets of the text in `source` nest too deeply.
+/// Reports an error if the text in `source` nests too deeply.
 LogicalResult checkNesting(llvm::MemoryBufferRef source, MLIRContext *context);
 
 /// Reads text or bytecode as `parseSourceFile` does, within the limit.

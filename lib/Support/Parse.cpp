@@ -2,42 +2,94 @@
 
 #include "Support/Parse.h"
 
+#include "Support/Limits.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
-static constexpr int64_t kMaxNesting = 256;
-
 static LogicalResult refuseNesting(Location loc) {
-  return emitError(loc) << "this is nested more than " << kMaxNesting
+  return emitError(loc) << "this is nested more than " << sched::kMaxNesting
                         << " levels deep, which is the limit";
+}
+
+namespace {
+/// Follows how deep text nests, without parsing it. Besides brackets, each
+/// operator of an affine expression is a level, and so are an alias's levels.
+class NestingScanner {
+public:
+  /// Takes a token from `text`, and returns the depth there.
+  int64_t consume(StringRef &text);
+
+private:
+  int64_t consumeAlias(StringRef &text);
+
+  int64_t brackets = 0, operators = 0;
+  llvm::StringMap<int64_t> aliases;
+  /// The depth of the alias whose definition is being read.
+  int64_t *defined = nullptr;
+};
+} // namespace
+
+int64_t NestingScanner::consumeAlias(StringRef &text) {
+  StringRef name = text.take_front(text.find_first_of(" \t\r\n\"=,:()[]{}<>"));
+  text = text.drop_front(name.size());
+  if (brackets == 0 && text.ltrim().starts_with("="))
+    defined = &aliases[name];
+  return aliases.lookup(name);
+}
+
+int64_t NestingScanner::consume(StringRef &text) {
+  auto consumeAny = [&](std::initializer_list<StringRef> tokens) {
+    return llvm::any_of(
+        tokens, [&](StringRef token) { return text.consume_front(token); });
+  };
+  char next = text.front();
+  int64_t inner = 0;
+  if (text.starts_with("//")) {
+    text = text.substr(text.find_first_of("\r\n"));
+  } else if (next == '#' || next == '!') {
+    inner = consumeAlias(text);
+  } else if (next == '"') {
+    size_t end = 1;
+    while (end < text.size() && text[end] != '"')
+      end += text[end] == '\\' ? 2 : 1;
+    text = text.substr(end + 1);
+  } else if (llvm::isAlnum(next)) {
+    StringRef word = text.take_while(llvm::isAlnum);
+    operators += llvm::is_contained({"mod", "floordiv", "ceildiv"}, word);
+    text = text.drop_front(word.size());
+  } else if (!consumeAny({"->", "<=", ">="})) {
+    text = text.drop_front();
+    operators = StringRef(",:").contains(next)
+                    ? 0
+                    : operators + StringRef("+-*").contains(next);
+    brackets += StringRef("([{<").contains(next);
+    brackets -= brackets > 0 && StringRef(")]}>").contains(next);
+    if (brackets == 0 && next == '\n')
+      defined = nullptr;
+    if (brackets == 0)
+      operators = 0;
+  }
+  int64_t depth = brackets + operators + inner;
+  if (defined)
+    *defined = std::max(*defined, depth);
+  return depth;
 }
 
 LogicalResult sched::checkNesting(llvm::MemoryBufferRef source,
                                   MLIRContext *context) {
   if (isBytecode(source))
     return success();
-  StringRef text = source.getBuffer();
-  int64_t depth = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    StringRef pair = text.substr(i, 2);
-    if (pair == "//") {
-      i = std::min(text.find_first_of("\r\n", i), text.size());
-    } else if (pair == "->" || pair == "<=" || pair == ">=") {
-      ++i;
-    } else if (text[i] == '"') {
-      while (++i < text.size() && text[i] != '"')
-        i += text[i] == '\\';
-    } else if (StringRef(")]}>").contains(text[i])) {
-      depth = std::max<int64_t>(depth - 1, 0);
-    } else if (StringRef("([{<").contains(text[i]) && ++depth > kMaxNesting) {
-      StringRef before = text.take_front(i);
-      return refuseNesting(
-          FileLineColLoc::get(context, source.getBufferIdentifier(),
-                              before.count('\n') + 1, i - before.rfind('\n')));
-    }
+  NestingScanner scanner;
+  for (StringRef rest = source.getBuffer(); !rest.empty();) {
+    StringRef before = source.getBuffer().drop_back(rest.size());
+    if (scanner.consume(rest) > kMaxNesting)
+      return refuseNesting(FileLineColLoc::get(
+          context, source.getBufferIdentifier(), before.count('\n') + 1,
+          before.size() - before.rfind('\n')));
   }
   return success();
 }
@@ -48,7 +100,7 @@ static LogicalResult checkRegions(Operation *root) {
   SmallVector<std::pair<Operation *, int64_t>> pending = {{root, 0}};
   while (!pending.empty()) {
     auto [op, depth] = pending.pop_back_val();
-    if (depth > kMaxNesting)
+    if (depth > sched::kMaxNesting)
       return refuseNesting(op->getLoc());
     for (Region &region : op->getRegions())
       for (Operation &nested : region.getOps())

@@ -26,7 +26,7 @@ public:
   }
   template <typename T>
   SmallVector<T> operator()(ArrayRef<T> items) const {
-    return llvm::map_to_vector(items, *this);
+    return llvm::map_to_vector(items, std::cref(*this));
   }
   template <typename T, unsigned N>
   SmallVector<T> operator()(const SmallVector<T, N> &items) const {

@@ -371,6 +371,10 @@ int main(int argc, char **argv) {
     (void)fail(reason);
     std::exit(EXIT_FAILURE);
   });
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
+    llvm::errs() << "error: out of memory\n";
+    std::_Exit(EXIT_FAILURE);
+  });
 
   Options options;
   cl::HideUnrelatedOptions({&options.category, &options.tuning});

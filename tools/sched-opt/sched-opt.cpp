@@ -19,6 +19,8 @@ static LogicalResult run(StringRef inputPath, StringRef outputPath,
   auto config = MlirOptMainConfig::createFromCLOptions();
   bool onlyLists = config.shouldShowDialects() || config.shouldListPasses();
   MLIRContext context(MLIRContext::Threading::DISABLED);
+  llvm::SourceMgr sources;
+  SourceMgrDiagnosticHandler diagnostics(sources, &context);
   std::string message;
   auto input = onlyLists ? llvm::MemoryBuffer::getMemBuffer("")
                          : openInputFile(inputPath, &message);

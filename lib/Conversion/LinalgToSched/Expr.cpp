@@ -440,7 +440,9 @@ static void spend(const IndexSpace &space, Expr x, SetVector<Expr> &available,
                   int64_t &budget) {
   if (budget < 0 || !available.insert(x))
     return;
-  --budget;
+  // Each stage that inlines a read of another must be scheduled around it.
+  constexpr int64_t kStageReadOps = 16;
+  budget -= x->stage ? kStageReadOps : 1;
   space.walk(x->index, [&](Atom) { --budget; });
   for (auto [position, operand] : llvm::enumerate(x->operands)) {
     size_t outside = available.size();
@@ -450,8 +452,9 @@ static void spend(const IndexSpace &space, Expr x, SetVector<Expr> &available,
   }
 }
 
-bool ExprBuilder::isLargerThan(Expr x, int64_t limit) const {
+bool ExprBuilder::isLargerThan(ArrayRef<Expr> roots, int64_t limit) const {
   SetVector<Expr> available;
-  spend(*this, x, available, limit);
+  for (Expr x : roots)
+    spend(*this, x, available, limit);
   return limit < 0;
 }

@@ -149,8 +149,8 @@ public:
 
   /// Remembers its results in `substitution`.
   Expr substitute(Expr x, Substitution &substitution);
-  /// Whether the code for `x` would have more than about `limit` ops.
-  bool isLargerThan(Expr x, int64_t limit) const;
+  /// Whether the code for `roots` would have more than about `limit` ops.
+  bool isLargerThan(ArrayRef<Expr> roots, int64_t limit) const;
 
 private:
   Expr intern(Node node);

@@ -142,7 +142,10 @@ bool Grouper::wouldMakeCycle(ArrayRef<Expr> reads, unsigned group) const {
 
 bool Grouper::tryToJoin(Stage &stage, ArrayRef<Expr> reads, unsigned group) {
   AxisMatch match(stage, *groups[group].stages.front());
-  if (groups[group].stages.size() >= kMaxStages || !match.hasRightRank())
+  if (groups[group].stages.size() >= kMaxStages || !match.hasRightRank() ||
+      llvm::any_of(reads, [&](Expr read) {
+        return isInside(read, group) && read->stage->isLarge;
+      }))
     return false;
   for (Expr read : reads)
     if (isInside(read, group))

@@ -190,11 +190,30 @@ void Importer::define(Value result, Indices shape, ElementFn getElementAt) {
   Indices indices = exprs.getVariables(shape);
   Expr element = getElementAt(indices);
   if (exprs.isLargerThan(element, kMaxInlinedOps))
-    element = plan.store("value", op->getLoc(), shape, indices, element);
+    element = plan.storeLarge(op->getLoc(), shape, indices, element);
   if (type)
     tensors[result] = {std::move(shape), std::move(indices), element};
   else
     scalars[result] = element;
+}
+
+/// Storing only the result of `op` would leave each other user of its operands
+/// with a copy of their code.
+void Importer::storeLargeOperands(Operation *op) {
+  Exprs elements;
+  for (Value operand : op->getOperands())
+    if (auto known = tensors.find(operand); known != tensors.end())
+      elements.push_back(known->second.element);
+  if (!exprs.isLargerThan(elements, kMaxInlinedOps * 3 / 4))
+    return;
+  for (Value operand : op->getOperands()) {
+    auto known = tensors.find(operand);
+    if (known == tensors.end())
+      continue;
+    auto &[shape, indices, element] = known->second;
+    if (exprs.isLargerThan(element, kMaxInlinedOps / 4))
+      element = plan.storeLarge(operand.getLoc(), shape, indices, element);
+  }
 }
 
 //===----------------------------------------------------------------------===//
@@ -293,6 +312,7 @@ LogicalResult Importer::visit(Operation *op) {
     });
 
   if (isa<TensorType>(op->getResult(0).getType())) {
+    storeLargeOperands(op);
     importOp(op);
   } else {
     evaluate(op, {});

@@ -85,6 +85,7 @@ private:
   Exprs evaluate(Block &block, ArrayRef<Expr> arguments,
                  ArrayRef<IndexExpr> loops = {});
   void define(Value result, Indices shape, ElementFn getElementAt);
+  void storeLargeOperands(Operation *op);
 
   void importOp(Operation *op);
   void importOp(linalg::LinalgOp op);

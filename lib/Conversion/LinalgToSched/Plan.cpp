@@ -111,17 +111,24 @@ Exprs Plan::add(Stage original) {
   return results;
 }
 
-Expr Plan::store(StringRef name, Location loc, ArrayRef<IndexExpr> shape,
+Expr Plan::store(Stage stage, ArrayRef<IndexExpr> shape,
                  ArrayRef<IndexExpr> indices, Expr element) {
   if (element->kind == Node::Kind::Unrounded)
     return exprs.unrounded(
-        store(name, loc, shape, indices, exprs.widen(element)), element->type);
-  Stage stage{.name = name.str(), .loc = loc, .values = {element}};
+        store(std::move(stage), shape, indices, exprs.widen(element)),
+        element->type);
+  stage.values = {element};
   for (unsigned dim : llvm::seq(shape.size())) {
     stage.axes.push_back({dim, shape[dim], indices[dim]});
     stage.spatial.push_back(dim);
   }
   return add(std::move(stage))[0];
+}
+
+Expr Plan::storeLarge(Location loc, ArrayRef<IndexExpr> shape,
+                      ArrayRef<IndexExpr> indices, Expr element) {
+  return store({.name = "value", .loc = loc, .isLarge = true}, shape, indices,
+               element);
 }
 
 /// Whether `stage` only copies a result of another stage.
@@ -137,7 +144,9 @@ static bool isCopy(ExprBuilder &exprs, const Stage &stage) {
 
 Output Plan::addOutput(Location loc, ArrayRef<IndexExpr> shape,
                        ArrayRef<IndexExpr> indices, Expr element) {
-  Stage *stage = store("out", loc, shape, indices, exprs.round(element))->stage;
+  Stage *stage =
+      store({.name = "out", .loc = loc}, shape, indices, exprs.round(element))
+          ->stage;
   Output output{stage, 0, SmallVector<unsigned>(shape.size())};
   for (const Axis &axis : stage->axes)
     ++output.spans[axis.loop];

@@ -37,6 +37,8 @@ struct Stage {
   std::optional<Combiner> combiner = {};
   /// What to tell the user if the stage is not dead.
   StringRef remark = {};
+  /// It is stored because of its size, so no reader may share its kernel.
+  bool isLarge = false;
 
   const IndexExpr &getSize(unsigned dim) const {
     return axes[spatial[dim]].extent;
@@ -68,9 +70,10 @@ public:
   /// of one that it divides. Returns its results, in the variables it came
   /// with.
   Exprs add(Stage stage);
-  /// Stores `element`, which is at `indices` in `shape`, and returns its read.
-  Expr store(StringRef name, Location loc, ArrayRef<IndexExpr> shape,
-             ArrayRef<IndexExpr> indices, Expr element);
+  /// Stores `element`, which is at `indices` in `shape` and too large to
+  /// inline, and returns its read.
+  Expr storeLarge(Location loc, ArrayRef<IndexExpr> shape,
+                  ArrayRef<IndexExpr> indices, Expr element);
   /// Likewise for a tensor that leaves the kernels. Each is a distinct result.
   Output addOutput(Location loc, ArrayRef<IndexExpr> shape,
                    ArrayRef<IndexExpr> indices, Expr element);
@@ -80,6 +83,8 @@ public:
   SmallVector<Kernel> group();
 
 private:
+  Expr store(Stage stage, ArrayRef<IndexExpr> shape,
+             ArrayRef<IndexExpr> indices, Expr element);
   void refine(Stage &stage);
   /// The stages that the outputs need, in order.
   SmallVector<Stage *> getLiveStages();

@@ -2,6 +2,7 @@
 
 #include "Importer.h"
 
+#include "Support/Limits.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -18,7 +19,6 @@ using namespace mlir::sched::importer;
 static constexpr size_t kMaxBodyOps = 2048;
 static constexpr size_t kMaxOperands = 1024;
 static constexpr size_t kMaxResults = 64;
-static constexpr int64_t kMaxRank = 32;
 
 static bool isScalarType(Type type) {
   return type.isSignlessIntOrIndex() || isNarrowFloat(type) || type.isF32() ||

@@ -128,14 +128,45 @@ IndexExpr IndexAlgebra::getDim(Value tensor, int64_t dim) {
                  .range = {0, kMaxDim}});
 }
 
+/// The op that computes `value`, if it is arithmetic on sizes. Front ends do
+/// that in i64 as often as in index.
+static Operation *getSizeArithmetic(Value value) {
+  auto isWide = [](Type type) { return type.isIndex() || type.isInteger(64); };
+  Operation *op = value.getDefiningOp();
+  bool isArithmetic =
+      op && isa_and_present<arith::ArithDialect, affine::AffineDialect>(
+                op->getDialect());
+  return isArithmetic && isWide(value.getType()) &&
+                 llvm::all_of(op->getOperandTypes(), isWide)
+             ? op
+             : nullptr;
+}
+
 IndexExpr IndexAlgebra::get(OpFoldResult value) {
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return *constant;
   auto key = cast<Value>(value);
   if (auto known = values.find(key); known != values.end())
     return known->second;
-  IndexExpr expr = compute(key);
-  return values[key] = expr;
+
+  // Operands come first, without recursion: a size may take any number of ops.
+  auto isUnknown = [&](Value operand) {
+    return !values.contains(operand) && !getConstantIntValue(operand);
+  };
+  llvm::SmallSetVector<Value, 8> path;
+  path.insert(key);
+  while (!path.empty()) {
+    Operation *op = getSizeArithmetic(path.back());
+    ValueRange operands = op ? ValueRange(op->getOperands()) : ValueRange();
+    auto next = llvm::find_if(operands, isUnknown);
+    if (next != operands.end() && path.insert(*next))
+      continue;
+    // In a graph region, a value may depend on itself.
+    Value last = path.pop_back_val();
+    IndexExpr expr = next == operands.end() ? compute(last) : makeAtom(last);
+    values[last] = expr;
+  }
+  return values.at(key);
 }
 
 IndexExpr IndexAlgebra::compute(Value value) {
@@ -154,10 +185,7 @@ IndexExpr IndexAlgebra::compute(Value value) {
       return getDim(dim.getSource(), *index);
   }
 
-  // Front ends do their size arithmetic in i64 as often as in index.
-  auto isWide = [](Type type) { return type.isIndex() || type.isInteger(64); };
-  if (isa<arith::ArithDialect, affine::AffineDialect>(op->getDialect()) &&
-      isWide(value.getType()) && llvm::all_of(op->getOperandTypes(), isWide)) {
+  if (getSizeArithmetic(value)) {
     auto operands = llvm::map_to_vector(
         op->getOperands(), [&](Value operand) { return get(operand); });
     std::optional<IndexExpr> expr = evaluate(op, operands);

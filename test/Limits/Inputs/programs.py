@@ -11,11 +11,16 @@ def function(steps, arguments=f"%v0: {T}", result=T):
     return f"func.func @f({arguments}) -> {result} {{\n{body}\nreturn %v{len(steps)} : {result}\n}}"
 
 
-def elementwise(ops):
+def elementwise(ops, other=lambda i: i // 8 * 8):
     names = ["addf", "mulf", "maximumf", "subf"]
     return function(
-        [f"%v{i + 1} = arith.{names[i % 4]} %v{i}, %v{i // 2} : {T}" for i in range(ops)]
+        [f"%v{i + 1} = arith.{names[i % 4]} %v{i}, %v{other(i)} : {T}" for i in range(ops)]
     )
+
+
+def crossed(ops):
+    """Half of the tensors are used again much later."""
+    return elementwise(ops, lambda i: i // 2)
 
 
 def softmaxes(ops):
@@ -80,6 +85,32 @@ def sizes(ops):
     )
 
 
+def calls(depth, times=2):
+    text = function([f"%v1 = math.exp %v0 : {T}"]).replace("@f", "private @f0")
+    for level in range(1, depth + 1):
+        steps = [f"%v{i + 1} = call @f{level - 1}(%v{i}) : ({T}) -> {T}" for i in range(times)]
+        name = "@f" if level == depth else f"private @f{level}"
+        text += "\n" + function(steps).replace("@f", name, 1)
+    return text
+
+
+def wrappers(depth):
+    return calls(depth, times=1)
+
+
+def aliases(depth):
+    lines = [f"#a{i + 1} = [#a{i}]\n" for i in range(depth)]
+    return f"#a0 = []\n{''.join(lines)}module attributes {{a.b = #a{depth}}} {{}}"
+
+
+def affine(terms):
+    return f"module attributes {{a.b = affine_map<(d0) -> (d0{' mod 7 + d0' * terms})>}} {{}}"
+
+
+def negations(terms):
+    return f"module attributes {{a.b = affine_map<(d0) -> ({'- ' * terms}d0)>}} {{}}"
+
+
 def negate(shape):
     tensor = f"tensor<{shape}xf32>"
     return function([f"%v1 = arith.negf %v0 : {tensor}"], f"%v0: {tensor}", tensor)
@@ -91,6 +122,26 @@ def rank(dimensions):
 
 def extent(size):
     return negate(f"{size}x{size}")
+
+
+def splat(size):
+    """A result of any size, from no input."""
+    tensor = f"tensor<{size}x{size}xf32>"
+    return function(
+        [f"%one = arith.constant 1.0 : f32\n%v1 = tensor.splat %one : {tensor}"], "", tensor
+    )
+
+
+def unroll(factor):
+    """A script for `extent`."""
+    return f"""module attributes {{transform.with_named_sequence}} {{
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {{
+    %k = transform.sched.kernel "f" in %root
+    transform.sched.split %k["out"] "d1" by {factor}
+    transform.sched.unroll %k["out"] "d1.inner"
+    transform.yield
+  }}
+}}"""
 
 
 if __name__ == "__main__":
