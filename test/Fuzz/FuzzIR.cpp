@@ -23,6 +23,8 @@ using namespace mlir::sched;
 static constexpr StringLiteral kLastPasses[] = {
     "sched-materialize{target=cpu}",
     "sched-materialize{target=cuda}",
+    "sched-auto-schedule{target=ascend},sched-materialize{target=ascend}",
+    "sched-auto-schedule{target=vulkan},sched-materialize{target=vulkan}",
     "sched-rfactor,sched-bind-threads,sched-vectorize",
     "sched-embedded-pipeline{target=cpu}",
     "sched-embedded-pipeline{target=cuda}",

@@ -2,6 +2,7 @@
 
 #include "Dialect/Sched/IndexAlgebra.h"
 
+#include "Order.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -18,6 +19,12 @@ using namespace mlir::sched;
 static constexpr int64_t kMaxDim = int64_t{1} << 48;
 /// Past this, a value stays opaque: products of sums can grow exponentially.
 static constexpr size_t kMaxTerms = 32;
+
+/// The op that defines `value`, unless that may be part of a cycle.
+static Operation *getOrderedSource(Value value) {
+  Operation *op = value.getDefiningOp();
+  return op && followsItsOperands(op) ? op : nullptr;
+}
 
 IndexAlgebra::IndexAlgebra(KernelOp kernel) {
   // Arguments first, so that equal sizes are named by the earliest one.
@@ -102,7 +109,7 @@ IndexExpr IndexAlgebra::getDim(Value tensor, int64_t dim) {
   auto type = cast<RankedTensorType>(tensor.getType());
   if (!type.isDynamicDim(dim))
     return type.getDimSize(dim);
-  Operation *op = tensor.getDefiningOp();
+  Operation *op = getOrderedSource(tensor);
   if (auto stage = dyn_cast_if_present<StageOp>(op))
     return getExtent(stage.getSpatial()[dim]);
   if (auto kernel = dyn_cast_if_present<KernelOp>(op))
@@ -132,7 +139,7 @@ IndexExpr IndexAlgebra::getDim(Value tensor, int64_t dim) {
 /// that in i64 as often as in index.
 static Operation *getSizeArithmetic(Value value) {
   auto isWide = [](Type type) { return type.isIndex() || type.isInteger(64); };
-  Operation *op = value.getDefiningOp();
+  Operation *op = getOrderedSource(value);
   bool isArithmetic =
       op && isa_and_present<arith::ArithDialect, affine::AffineDialect>(
                 op->getDialect());
@@ -161,7 +168,7 @@ IndexExpr IndexAlgebra::get(OpFoldResult value) {
     auto next = llvm::find_if(operands, isUnknown);
     if (next != operands.end() && path.insert(*next))
       continue;
-    // In a graph region, a value may depend on itself.
+    // In blocks that are never reached, a value may depend on itself.
     Value last = path.pop_back_val();
     IndexExpr expr = next == operands.end() ? compute(last) : makeAtom(last);
     values[last] = expr;
@@ -174,7 +181,7 @@ IndexExpr IndexAlgebra::compute(Value value) {
     int64_t extent = getRange(getExtent(value)).max;
     return makeAtom(value, {0, std::max<int64_t>(extent - 1, 0)});
   }
-  Operation *op = value.getDefiningOp();
+  Operation *op = getOrderedSource(value);
   if (!op)
     return makeAtom(value);
 

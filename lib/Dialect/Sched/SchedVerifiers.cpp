@@ -6,6 +6,7 @@
 
 #include "Dialect/Sched/LoopTree.h"
 
+#include "Order.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -75,6 +76,14 @@ static LogicalResult verifyScalarCode(Region &region) {
 
 LogicalResult KernelOp::verifyRegions() {
   if (failed(verifyYields(*this, getRegion(), getResultTypes(), "the kernel")))
+    return failure();
+
+  auto checkOrder = [](Operation *op) -> WalkResult {
+    if (followsItsOperands(op))
+      return success();
+    return op->emitOpError("uses a value before it is defined");
+  };
+  if (walk(checkOrder).wasInterrupted())
     return failure();
 
   llvm::StringSet<> axisNames, stageNames;

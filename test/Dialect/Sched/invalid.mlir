@@ -726,3 +726,41 @@ func.func @read_outside_stage(%x: tensor<i32>) {
   %e = sched.read %x[] : tensor<i32>
   return
 }
+
+// -----
+
+func.func @stage_reads_itself() -> tensor<4xf32> {
+  %y = sched.kernel "k" -> tensor<4xf32> {
+    %n = sched.axis "n" to 4
+    %a = sched.stage "a" [%n] loops [%n] at %n scope private -> tensor<4xf32> {
+      // expected-error @+1 {{uses a value before it is defined}}
+      %0 = sched.read %a[%n] : tensor<4xf32>
+      sched.yield %0 : f32
+    }
+    %b = sched.stage "b" [%n] loops [%n] -> tensor<4xf32> {
+      %0 = sched.read %a[%n] : tensor<4xf32>
+      sched.yield %0 : f32
+    }
+    sched.yield %b : tensor<4xf32>
+  }
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+func.func @size_depends_on_itself() -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  // expected-error @+1 {{does not dominate this use}}
+  %size = tensor.dim %x, %c0 : tensor<?xf32>
+  // expected-note @+1 {{defined here}}
+  %x = tensor.empty(%size) : tensor<?xf32>
+  %y = sched.kernel "k" -> tensor<?xf32> {
+    %n = sched.axis "n" to %size
+    %a = sched.stage "a" [%n] loops [%n] -> tensor<?xf32> {
+      %0 = sched.read %x[%n] : tensor<?xf32>
+      sched.yield %0 : f32
+    }
+    sched.yield %a : tensor<?xf32>
+  }
+  return %y : tensor<?xf32>
+}

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 TESTS = Path(__file__).resolve().parents[2]
+NDDMA = TESTS / "Dialect/NDDMA"
 sys.path.append(str(TESTS / "Transforms/Primitives/Inputs"))
 import cases  # noqa: E402
 
@@ -29,7 +30,11 @@ def get_scripts():
 
 def seed_dialect():
     """The dialects' own tests, and what the scripts make of their programs."""
-    paths = sorted(TESTS.glob("Dialect/*/*.mlir"))
+    paths = sorted([*TESTS.glob("Dialect/Sched/*.mlir"), *TESTS.glob("Target/Ascend/*.mlir")])
+    launches = [
+        subprocess.check_output([sys.executable, NDDMA / "Inputs/in_launch.py", path], text=True)
+        for path in (NDDMA / "invalid-calls.mlir", NDDMA / "invalid-transfers.mlir")
+    ]
     scheduled = subprocess.run(
         ["sched-opt", "--split-input-file", "--convert-linalg-to-sched", "--transform-interpreter"],
         input=cases.DIVIDER.join(map("".join, get_scripts())),
@@ -38,7 +43,7 @@ def seed_dialect():
         check=False,  # Some of the scripts are refused.
     ).stdout
     scheduled = re.sub(r"(?ms)^  module attributes .*?^  }\n", "", scheduled)
-    for text in [scheduled, *map(Path.read_text, paths)]:
+    for text in [scheduled, *launches, *map(Path.read_text, paths)]:
         yield from (strip_comments(part).encode() for part in text.split(cases.DIVIDER))
 
 
