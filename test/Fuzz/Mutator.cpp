@@ -81,12 +81,15 @@ static std::string mutateText(StringRef text, std::mt19937 &random) {
 extern "C" size_t LLVMFuzzerCustomMutator(char *data, size_t size,
                                           size_t maxSize, unsigned seed) {
   std::mt19937 random(seed);
-  if (random() % 16 == 0)
-    return LLVMFuzzerMutate(data, size, maxSize);
-  // Where there is a script, the program mostly stays as it is.
+  // Where there is a script, the program mostly stays as it is. Its bytes are
+  // never mutated, because upstream's linalg.reduce crashes on a syntax error.
   size_t divider =
       StringRef(data, size).find(mlir::sched::fuzz::kScriptDivider);
-  size_t kept = divider != StringRef::npos && random() % 8 ? divider : 0;
+  size_t kept = divider == StringRef::npos ? 0 : divider;
+  if (random() % 16 == 0)
+    return kept + LLVMFuzzerMutate(data + kept, size - kept, maxSize - kept);
+  if (random() % 8 == 0)
+    kept = 0;
   std::string text = mutateText({data + kept, size - kept}, random);
   return kept + text.copy(data + kept, maxSize - kept);
 }

@@ -300,6 +300,28 @@ static FailureOr<SmallVector<Output, 2>> chooseOutputs(const Options &options) {
   return outputs;
 }
 
+namespace {
+/// Prints the first error and exits. Some of upstream's parsers, such as
+/// linalg.reduce's, go on after one and then crash.
+struct ExitOnError : SourceMgrDiagnosticHandler {
+  ExitOnError(llvm::SourceMgr &sources, MLIRContext *context)
+      : SourceMgrDiagnosticHandler(sources, context) {
+    setHandler([this](Diagnostic &diagnostic) {
+      emitDiagnostic(diagnostic);
+      if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
+        std::exit(EXIT_FAILURE);
+    });
+  }
+};
+} // namespace
+
+static OwningOpRef<ModuleOp>
+parseOrExit(const std::shared_ptr<llvm::SourceMgr> &sources,
+            MLIRContext *context) {
+  ExitOnError handler(*sources, context);
+  return parseModule(sources, context);
+}
+
 static LogicalResult compile(const Options &options, const char *argv0) {
   if (options.input.empty())
     return fail("name an input file, or - for standard input");
@@ -346,7 +368,7 @@ static LogicalResult compile(const Options &options, const char *argv0) {
   if (!input)
     return fail(message);
   sources->AddNewSourceBuffer(std::move(input), llvm::SMLoc());
-  OwningOpRef<ModuleOp> module = parseModule(sources, &context);
+  OwningOpRef<ModuleOp> module = parseOrExit(sources, &context);
   if (!module)
     return failure();
 

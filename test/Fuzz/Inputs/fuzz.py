@@ -69,7 +69,13 @@ def main(directory, kind, *flags):
     fuzzer = "sched-fuzz-npy" if kind == "npy" else "sched-fuzz-ir"
     # libMLIR is not instrumented, so it reuses memory that its own headers have poisoned.
     os.environ["ASAN_OPTIONS"] = "allow_user_poisoning=0"
-    limits = ["-timeout=60", "-rss_limit_mb=2048", "-keep_seed=1", "-mutate_depth=3"]
+    limits = [
+        "-timeout=60",
+        "-rss_limit_mb=2048",
+        "-keep_seed=1",
+        "-mutate_depth=3",
+        "-cross_over=0",
+    ]
     os.execvp(fuzzer, [fuzzer, f"-artifact_prefix={corpus}-", *limits, *flags, corpus])
 
 
