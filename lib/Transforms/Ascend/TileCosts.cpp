@@ -5,6 +5,8 @@
 #include "Transforms/TileLayout.h"
 #include "sched/AscendCost.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::sched;
 
@@ -20,6 +22,7 @@ struct Cost {
   /// Cycles that a core spends only once.
   double setup = 0;
   int64_t bytes = 0;
+  int64_t longestRowBytes = 0;
 
   Cost &operator+=(const Cost &other) {
     load += other.load;
@@ -27,17 +30,28 @@ struct Cost {
     store += other.store;
     setup += other.setup;
     bytes += other.bytes;
+    longestRowBytes = std::max(longestRowBytes, other.longestRowBytes);
     return *this;
   }
   friend Cost operator+(Cost lhs, const Cost &rhs) { return lhs += rhs; }
 };
 
-/// A full tile over some of the axes.
+/// A tile over some of the axes.
 struct Tile {
   Tile(ArrayRef<unsigned> order, ArrayRef<int64_t> extents, int64_t packed,
        int64_t alignment)
       : axes(order), sizes(select(order, extents)),
         layout(sizes, sizes, packed, alignment) {}
+
+  /// The partial tile that has `size` along dimension `dim`.
+  Tile getTail(size_t dim, int64_t size, int64_t alignment) const {
+    Tile tail = *this;
+    tail.sizes[dim] = size;
+    tail.layout = {tail.sizes, sizes,
+                   static_cast<int64_t>(sizes.size() - layout.firstPacked),
+                   alignment};
+    return tail;
+  }
 
   static SmallVector<int64_t> select(ArrayRef<unsigned> order,
                                      ArrayRef<int64_t> values) {
@@ -71,9 +85,18 @@ private:
            getCopyOrder(access, true) != getCopyOrder(access, false);
   }
   double getRepeats(bool isFull) const { return isFull ? steps : 1; }
+  double getRounds() const {
+    return std::ceil(tasks / static_cast<double>(cores));
+  }
+  int64_t countTiles(unsigned axis) const {
+    return llvm::divideCeilSigned(problem.axes[axis].size, factors[axis]);
+  }
 
-  std::optional<double> estimateTransfer(const TileAccess &access,
-                                         const Tile &tile) const;
+  std::optional<Cost> estimateTransfer(const TileAccess &access,
+                                       const Tile &tile) const;
+  double getTailShare(unsigned axis) const;
+  double estimateTails(const TileAccess &access, const Tile &tile,
+                       double full) const;
   Cost estimatePick(const Tile &from, const Tile &to, int64_t bytes,
                     double repeats, bool mustGather = false) const;
   Cost estimateAccess(const TileAccess &access, TileRoute route,
@@ -81,6 +104,7 @@ private:
   Cost estimateFold(const TileStage &stage, const Tile &points,
                     const Tile &results, int64_t &scratch) const;
   Cost estimateStages(int64_t packed) const;
+  double estimatePipeline(const Cost &cost) const;
   double getScore(const Cost &cost, double &cycles) const;
 
   int64_t countContiguous(bool stores, bool inSourceOrder) const;
@@ -108,8 +132,7 @@ Estimator::Estimator(const TileProblem &problem, ArrayRef<int64_t> factors,
   for (auto [index, axis, factor] : llvm::enumerate(problem.axes, factors)) {
     if (factor > 1)
       tiled.push_back(index);
-    (axis.isReduced ? steps : tasks) *=
-        static_cast<double>(llvm::divideCeilSigned(axis.size, factor));
+    (axis.isReduced ? steps : tasks) *= static_cast<double>(countTiles(index));
   }
   auto all = static_cast<double>(goal.target.cores);
   if (goal.spreadsReduced) {
@@ -149,8 +172,8 @@ SmallVector<unsigned> Estimator::getCopyOrder(const TileAccess &access,
 //===----------------------------------------------------------------------===//
 
 /// Null for a store that the layout does not allow.
-std::optional<double> Estimator::estimateTransfer(const TileAccess &access,
-                                                  const Tile &tile) const {
+std::optional<Cost> Estimator::estimateTransfer(const TileAccess &access,
+                                                const Tile &tile) const {
   SmallVector<TransferDim<int64_t>> dims;
   for (auto [dim, axis] : llvm::enumerate(tile.axes)) {
     int64_t size = tile.sizes[dim];
@@ -177,9 +200,45 @@ std::optional<double> Estimator::estimateTransfer(const TileAccess &access,
       dma.dims[dma.rank++] = {dim.size, dim.globalStride, dim.localStride};
     else
       calls *= static_cast<double>(dim.size);
-  return calls * (access.isStore ? ascend::estimateStore(dma)
-                  : isRows       ? ascend::estimateLoad(dma)
-                                 : ascend::estimateNdDma(dma));
+  if (access.isStore)
+    return Cost{.store = calls * ascend::estimateStore(dma)};
+  return Cost{.load = calls * (isRows ? ascend::estimateLoad(dma)
+                                      : ascend::estimateNdDma(dma)),
+              .longestRowBytes = dma.dims[0].extent * access.bytes};
+}
+
+/// The share of its tiles that are last along `axis`, for the core that has the
+/// most of those. Tasks go to the cores in turn.
+double Estimator::getTailShare(unsigned axis) const {
+  int64_t tiles = countTiles(axis), run = 1;
+  if (problem.axes[axis].isReduced)
+    return 1 / static_cast<double>(tiles);
+  for (unsigned inner : llvm::seq<unsigned>(axis + 1, factors.size()))
+    if (!problem.axes[inner].isReduced)
+      run = std::min<int64_t>(run * countTiles(inner), 1 << 20);
+  int64_t classes = std::gcd(run * tiles, cores);
+  double share =
+      static_cast<double>(llvm::divideCeilSigned(run, classes) * classes) /
+      static_cast<double>(run * tiles);
+  return std::ceil(share * getRounds()) / getRounds();
+}
+
+/// What partial tiles add to the `full` cycles of a load, on average. NDDMA's
+/// cost jumps with the strides, so a smaller tile can take far longer.
+double Estimator::estimateTails(const TileAccess &access, const Tile &tile,
+                                double full) const {
+  double extra = 0;
+  for (auto [dim, axis] : llvm::enumerate(tile.axes)) {
+    int64_t rest = problem.axes[axis].size % factors[axis];
+    if (rest == 0 || access.isStore || access.isWindow())
+      continue;
+    double cycles =
+        estimateTransfer(access, tile.getTail(dim, rest, problem.alignment))
+            .value_or(Cost())
+            .load;
+    extra += cycles > full ? (cycles - full) * getTailShare(axis) : 0;
+  }
+  return extra;
 }
 
 /// Bringing a tile into the layout of another.
@@ -243,13 +302,17 @@ Cost Estimator::estimateAccess(const TileAccess &access, TileRoute route,
     repeats = access.isWindow() ? 1 : repeats;
   }
 
-  std::optional<double> cycles = estimateTransfer(access, tile);
-  if (!cycles) {
+  std::optional<Cost> direct = estimateTransfer(access, tile);
+  if (!direct) {
     Tile rows(tile.axes, factors, 1, problem.alignment);
     cost += estimatePick(tile, rows, access.bytes, repeats);
-    cycles = estimateTransfer(access, tile = rows);
+    direct = estimateTransfer(access, tile = rows);
   }
-  (access.isStore ? cost.store : cost.load) += repeats * cycles.value_or(0);
+  Cost transfer = direct.value_or(Cost());
+  transfer.load =
+      repeats * (transfer.load + estimateTails(access, tile, transfer.load));
+  transfer.store *= repeats;
+  cost += transfer;
   cost.bytes += 2 * tile.layout.capacity * access.bytes;
   if (tile.layout.capacity + nddma::kRegisterBytes >
       nddma::kMaxNarrowGatherElements)
@@ -335,14 +398,37 @@ Cost Estimator::estimateStages(int64_t packed) const {
   return total;
 }
 
-double Estimator::getScore(const Cost &cost, double &cycles) const {
-  // The pipes overlap, but for the first and last tiles.
+/// The cycles of the core that has the most tasks.
+double Estimator::estimatePipeline(const Cost &cost) const {
   double slowest = std::max({cost.load, cost.vector, cost.store});
-  double others = cost.load + cost.vector + cost.store - slowest;
-  double rounds = std::ceil(tasks / static_cast<double>(cores));
-  cycles = ascend::estimateLoadPipe(nddma::kRegisterBytes) +
-           ascend::kStorePipeCycles + cost.setup + rounds * slowest +
-           others / steps;
+  double start = ascend::estimateLoadPipe(cost.longestRowBytes);
+  // The pipes overlap, but for the first and last tiles.
+  if (steps > 1)
+    return start + ascend::kStorePipeCycles + cost.setup +
+           getRounds() * slowest +
+           (cost.load + cost.vector + cost.store - slowest) / steps;
+
+  // When each pipe ends the last two tiles; a queue has two buffers.
+  struct Ends {
+    double load = 0, vector = 0, store = 0;
+  } before, last{start};
+  constexpr double kRoundsToSettle = 4;
+  double rounds = std::min(getRounds(), kRoundsToSettle);
+  for (int round = 0; round < rounds; ++round) {
+    Ends next;
+    next.load = cost.load +
+                std::max(last.load, cost.vector ? before.vector : before.store);
+    next.vector = cost.vector + (round == 0 ? cost.setup : 0) +
+                  std::max({next.load, last.vector, before.store});
+    next.store = cost.store + (round == 0 ? ascend::kStorePipeCycles : 0) +
+                 std::max(next.vector, last.store);
+    before = std::exchange(last, next);
+  }
+  return last.store + (getRounds() - rounds) * slowest;
+}
+
+double Estimator::getScore(const Cost &cost, double &cycles) const {
+  cycles = estimatePipeline(cost);
   if (cost.bytes > goal.target.workgroupBytes)
     return kDoesNotFit * static_cast<double>(cost.bytes);
   // Between equals, the smaller buffers win.

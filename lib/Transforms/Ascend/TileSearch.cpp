@@ -4,6 +4,7 @@
 
 #include "Dialect/NDDMA/Limits.h"
 
+#include <cmath>
 #include <map>
 
 using namespace mlir;
@@ -12,6 +13,8 @@ using namespace mlir::sched;
 /// No transfer or vector call gains from more tile loops.
 static constexpr int64_t kMaxTileLoops = 6;
 static constexpr int64_t kMaxFactor = 1 << 15;
+/// About how far the estimates of two plans stray from the device model's.
+static constexpr double kEstimateError = 0.04;
 
 /// Whether no box of a tile of `factor` can hang further over its tensor than
 /// a DMA transfer can pad.
@@ -160,21 +163,27 @@ TilePlan Search::descend(SmallVector<int64_t> factors) {
 TilePlan sched::planTiles(const TileProblem &problem, const TileGoal &goal,
                           bool thorough) {
   Search search(problem, goal);
-  SmallVector<SmallVector<int64_t>> starts{search.getStart(2048)};
-  if (thorough)
-    starts.push_back(search.getStart(8192));
-  // Starting from the best tiles of the fixed rules, it cannot lose to them.
-  if (thorough && goal.policy.layout == DMALayout::Auto) {
-    starts.truncate(1);
-    for (DMALayout layout : {DMALayout::Normal, DMALayout::Published}) {
-      TileGoal fixed = goal;
-      fixed.policy.layout = layout;
-      starts.push_back(planTiles(problem, fixed, thorough).factors);
-    }
+  TilePlan best = search.descend(search.getStart(2048));
+  auto keepBetter = [](TilePlan &plan, TilePlan other) {
+    if (other.score < plan.score)
+      plan = std::move(other);
+  };
+  if (!thorough)
+    return best;
+  if (goal.policy.layout != DMALayout::Auto) {
+    keepBetter(best, search.descend(search.getStart(8192)));
+    return best;
   }
-  auto plans = llvm::map_to_vector<0>(starts, [&](SmallVector<int64_t> start) {
-    return search.descend(start);
-  });
-  return *llvm::min_element(
-      plans, [](auto &lhs, auto &rhs) { return lhs.score < rhs.score; });
+
+  // The fixed rules' best plans are starts too, and stand unless clearly
+  // beaten.
+  TilePlan fixed{.factors = {}, .score = HUGE_VAL};
+  for (DMALayout layout : {DMALayout::Published, DMALayout::Normal}) {
+    TileGoal rule = goal;
+    rule.policy.layout = layout;
+    TilePlan plan = planTiles(problem, rule, thorough);
+    keepBetter(best, search.descend(plan.factors));
+    keepBetter(fixed, std::move(plan));
+  }
+  return best.score < fixed.score * (1 - kEstimateError) ? best : fixed;
 }
