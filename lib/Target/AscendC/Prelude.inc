@@ -47,12 +47,16 @@ public:
     rank = n;
     for (int d = 0; d < n; ++d) {
       const Dim dim = {sizes[d], strides[d], int32_t(steps[d] * scale)};
-      isHeld = isHeld && dims[d].size == dim.size &&
-               dims[d].stride == dim.stride && dims[d].step == dim.step;
+      // Fewer of the outermost slices are a prefix of the table.
+      isHeld = isHeld && dims[d].stride == dim.stride &&
+               dims[d].step == dim.step &&
+               (d == 0 ? dim.size <= heldSlices : dim.size == dims[d].size);
       dims[d] = dim;
     }
-    if (!isHeld)
+    if (!isHeld) {
       fill();
+      heldSlices = sizes[0];
+    }
     return values;
   }
 
@@ -151,4 +155,5 @@ private:
   LocalTensor<int32_t> values, work;
   Dim dims[9] = {};
   int rank = 0;
+  int64_t heldSlices = 0;
 };

@@ -60,6 +60,11 @@ struct Tile {
     selected.resize(std::max<size_t>(order.size(), 1), 1);
     return selected;
   }
+  /// The axes whose actual sizes are in the strides of others.
+  ArrayRef<unsigned> getStrideSetters() const {
+    return ArrayRef(axes).drop_front(
+        std::min(layout.firstPacked + 1, axes.size()));
+  }
   int64_t getStride(unsigned axis) const {
     const unsigned *dim = llvm::find(axes, axis);
     return dim == axes.end() ? 0 : layout.strides[dim - axes.begin()];
@@ -223,40 +228,64 @@ double Estimator::getTailShare(unsigned axis) const {
   return std::ceil(share * getRounds()) / getRounds();
 }
 
-/// What partial tiles add to the `full` cycles of a load, on average. NDDMA's
-/// cost jumps with the strides, so a smaller tile can take far longer.
+/// What partial tiles add to the `full` cycles of a transfer, on average. Costs
+/// jump with the strides, so a smaller tile can take far longer.
 double Estimator::estimateTails(const TileAccess &access, const Tile &tile,
                                 double full) const {
   double extra = 0;
   for (auto [dim, axis] : llvm::enumerate(tile.axes)) {
     int64_t rest = problem.axes[axis].size % factors[axis];
-    if (rest == 0 || access.isStore || access.isWindow())
+    if (rest == 0 || access.isWindow())
       continue;
-    double cycles =
-        estimateTransfer(access, tile.getTail(dim, rest, problem.alignment))
-            .value_or(Cost())
-            .load;
-    extra += cycles > full ? (cycles - full) * getTailShare(axis) : 0;
+    Tile tail = tile.getTail(dim, rest, problem.alignment);
+    Cost cost = estimateTransfer(access, tail).value_or(Cost());
+    if (double more = cost.load + cost.store - full; more > 0)
+      extra += more * getTailShare(axis);
   }
   return extra;
+}
+
+/// Filling the index table of `tile`, as the emitted `IndexTable` does: by
+/// division until a slice starts a block, and from there by doubling.
+static double estimateTable(const Tile &tile) {
+  constexpr int64_t kBlock = nddma::kBlockBytes / 4;
+  constexpr int64_t kChunk = nddma::kTableWorkBytes / 12;
+  auto estimateCall = [](int64_t elements) {
+    return ascend::estimateVector(ascend::VectorCost::Simple, 4 * elements);
+  };
+  int64_t seeded = 0, seedCalls = 1, doublings = 2;
+  for (auto [size, stride] : llvm::zip(tile.sizes, tile.layout.strides)) {
+    int64_t slices = 1;
+    if (!seeded && stride % kBlock != 0 && stride > 1) {
+      slices = std::min(kBlock / std::gcd(stride, kBlock), size);
+      seeded = slices * stride;
+    }
+    if (seeded)
+      seedCalls += stride == 1 ? 3 : 7;
+    if (stride > 1 && (!seeded || slices > 1))
+      doublings += llvm::Log2_64_Ceil(llvm::divideCeilSigned(size, slices));
+  }
+  int64_t chunks = llvm::divideCeilSigned(seeded, kChunk);
+  return 1.5 * estimateCall(tile.layout.span) +
+         static_cast<double>(doublings) * ascend::kVectorCallCycles +
+         static_cast<double>(chunks * seedCalls) *
+             estimateCall(std::min(seeded, kChunk));
 }
 
 /// Bringing a tile into the layout of another.
 Cost Estimator::estimatePick(const Tile &from, const Tile &to, int64_t bytes,
                              double repeats, bool mustGather) const {
-  auto steps = llvm::map_to_vector(
+  auto strides = llvm::map_to_vector(
       to.axes, [&](unsigned axis) { return from.getStride(axis); });
-  steps.resize(to.sizes.size(), 1);
+  strides.resize(to.sizes.size(), 1);
   // Strides that agree only in full tiles do not agree.
   auto isSettled = [&](const Tile &tile) {
-    return llvm::all_of(ArrayRef(tile.axes).drop_front(std::min(
-                            tile.layout.firstPacked + 1, tile.axes.size())),
-                        [&](unsigned axis) {
-                          return problem.axes[axis].isStatic &&
-                                 problem.axes[axis].size % factors[axis] == 0;
-                        });
+    return llvm::all_of(tile.getStrideSetters(), [&](unsigned axis) {
+      return problem.axes[axis].isStatic &&
+             problem.axes[axis].size % factors[axis] == 0;
+    });
   };
-  if (!mustGather && steps == to.layout.strides &&
+  if (!mustGather && strides == to.layout.strides &&
       ((from.axes == to.axes &&
         from.layout.firstPacked == to.layout.firstPacked) ||
        (isSettled(from) && isSettled(to))))
@@ -269,16 +298,24 @@ Cost Estimator::estimatePick(const Tile &from, const Tile &to, int64_t bytes,
         return outer % inner == 0 ? std::optional(outer / inner) : std::nullopt;
       });
   if (!mustGather && from.axes.size() < to.axes.size() && shape &&
-      getBroadcastShape<int64_t>(*shape, steps)) {
+      getBroadcastShape<int64_t>(*shape, strides)) {
     cost.vector = repeats * ascend::estimateBroadcast(
                                 llvm::product_of(ArrayRef(*shape).drop_back()),
                                 shape->back() * bytes);
     return cost;
   }
   cost.vector = repeats * ascend::estimateGather(to.layout.span);
-  cost.setup = 2 * ascend::estimateVector(ascend::VectorCost::Simple,
-                                          4 * to.layout.span) +
-               16 * ascend::kVectorCallCycles;
+  cost.setup = estimateTable(to);
+  // A partial tile needs another table, and the next tile the first again.
+  double refills = 0;
+  for (unsigned axis : to.axes) {
+    bool setsStride = llvm::is_contained(from.getStrideSetters(), axis);
+    if (problem.axes[axis].size % factors[axis] != 0 &&
+        (axis != to.axes.front() || setsStride))
+      refills += 2 * getTailShare(axis);
+  }
+  cost.vector += std::min(refills, 1 - 1 / (getRounds() * steps)) *
+                 (mustGather ? 1 : repeats) * cost.setup;
   return cost;
 }
 
@@ -309,9 +346,8 @@ Cost Estimator::estimateAccess(const TileAccess &access, TileRoute route,
     direct = estimateTransfer(access, tile = rows);
   }
   Cost transfer = direct.value_or(Cost());
-  transfer.load =
-      repeats * (transfer.load + estimateTails(access, tile, transfer.load));
-  transfer.store *= repeats;
+  double &cycles = access.isStore ? transfer.store : transfer.load;
+  cycles = repeats * (cycles + estimateTails(access, tile, cycles));
   cost += transfer;
   cost.bytes += 2 * tile.layout.capacity * access.bytes;
   if (tile.layout.capacity + nddma::kRegisterBytes >
