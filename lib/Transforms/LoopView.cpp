@@ -209,6 +209,10 @@ void KernelPrinter::printLoop(const StageNode &node, unsigned depth,
   if (std::optional<int64_t> bound = node.nest.getBound(depth);
       bound && ShapedType::isDynamic(getStaticExtent(loop.axis)))
     notes.push_back("at most " + std::to_string(*bound));
+  LoopSet tiles = node.nest.getLoopsWhere(&Loop::isTile);
+  if (loop.isTile() && static_cast<uint64_t>(llvm::popcount(tiles >> depth)) <=
+                           node.getStage().getPacked().value_or(0))
+    notes.emplace_back("packed");
   // A partial tile is noted at the first loop over the split's tiles.
   for (Operation *relation : node.nest.getRelations()) {
     auto split = dyn_cast<SplitOp>(relation);

@@ -239,7 +239,32 @@ static void splitOverCores(Planner &planner, const Phase &phase,
         .schedule(/*keepsReduced=*/false);
 }
 
+/// Each tap of a window is a gather of a whole tile. If a launch for one of its
+/// axes and one for the rest would save most of those, schedules them.
+static bool trySeparateWindow(Planner &planner, const Phase &phase) {
+  if (!phase.hasWindow || phase.countPasses() != 1 || !phase.reduced.isStatic())
+    return false;
+  for (Value axis : phase.getAxes(/*reduced=*/true)) {
+    int64_t taps = getStaticExtent(axis);
+    std::optional<WindowSlide> slide =
+        planner.findWindowSlide(phase.leader, axis);
+    if (!slide || taps < 2 ||
+        2 * (taps + phase.reduced.typical / taps * slide->stride) >
+            phase.reduced.typical)
+      continue;
+    planner.explain("the window is reduced along one axis at a time");
+    StageOp partial = planner.separateWindow(phase.leader, axis);
+    for (ArrayRef stages : {ArrayRef(partial), ArrayRef(phase.stages)})
+      if (succeeded(planner.getStatus()))
+        schedulePhase(planner, *Phase::analyze(planner, stages));
+    return true;
+  }
+  return false;
+}
+
 void sched::scheduleAscend(Planner &planner, Phase phase) {
+  if (trySeparateWindow(planner, phase))
+    return;
   auto getOrder = [&] {
     SmallVector<Value> order;
     for (const Run &run :

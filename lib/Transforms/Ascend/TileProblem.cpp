@@ -305,7 +305,7 @@ void ProblemReader::addAccess(StageOp stage, const Access &access,
              countReads(stage) == 1) {
     added.isCached = read->getParentOp() == stage &&
                      llvm::all_of(llvm::enumerate(read.getIndices()), isWhole);
-    if (!added.isCached && stage == leader && !read.getProducer() &&
+    if (!added.isCached && stage == leader &&
         llvm::count_if(stages, [&](StageOp s) { return isFull(s); }) == 1)
       findWindow(added, read);
   }

@@ -202,3 +202,15 @@ transform.sched.prefetch %k["exp"] "d0" by 1 result
 // KERNEL: softmax
 transform.sched.stream %k["exp"]
 // expected-error @above {{it must be a result of the kernel that no stage reads}}
+
+// -----
+// KERNEL: transpose
+transform.sched.bind %k["out"] "d1" to tile
+transform.sched.pack %k["out"] 2
+// expected-error @above {{stage "out" packs 2 loops, but has 1 bound to 'tile'}}
+
+// -----
+// KERNEL: padded_pool
+transform.sched.cache_read %k "in0" for ["max"]
+transform.sched.fold_padding %k["in0.cache"]
+// expected-error @above {{it must be a copy of a box, whose readers all pad it with one value}}

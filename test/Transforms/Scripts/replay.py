@@ -14,7 +14,7 @@ def optimize(text, *flags):
     return subprocess.check_output(["sched-opt", *flags], input=text, text=True)
 
 
-for target in "cpu", "cuda":
+for target in "cpu", "cuda", "ascend":
     for dynamic in False, True:
         programs = [workload.mlir(dynamic) for workload in workloads(gpu=target == "cuda")]
         # Without aliases, the functions can share one module.

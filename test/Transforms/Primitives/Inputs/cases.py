@@ -4,6 +4,7 @@ Cases are divided by `// -----`. Each names its function in a line `// KERNEL: n
 its steps have the kernel as `%k`. The first argument says what to do with them:
 
   loops    print the loop view of each result
+  print    print each result, after the passes that follow the file's name
   check    run those with a line `// EXECUTE: flags` through sched-run --check, once a line
   refuse   verify the diagnostics, and that the last step of each leaves the IR as it was
 """
@@ -75,6 +76,8 @@ def main(mode, path, *flags):
     cases = Path(path).read_text().split(DIVIDER)[1:]
     if mode == "loops":
         print(interpret(cases, "--sched-print-loops", "-o", "/dev/null"))
+    elif mode == "print":
+        print(interpret(cases, *flags))
     elif mode == "refuse":
         refuse(cases)
     else:

@@ -78,3 +78,39 @@ func.func @pool(%x: tensor<1x2x13x11xf32>) -> tensor<1x2x11x9xf32> {
     ins(%x, %window : tensor<1x2x13x11xf32>, tensor<3x3xf32>) outs(%init : tensor<1x2x11x9xf32>) -> tensor<1x2x11x9xf32>
   return %y : tensor<1x2x11x9xf32>
 }
+
+// -----
+
+func.func @padded_pool(%x: tensor<11xf32>) -> tensor<11xf32> {
+  %lowest = arith.constant 0xFF800000 : f32
+  %padded = tensor.pad %x low[1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %lowest : f32
+  } : tensor<11xf32> to tensor<13xf32>
+  %window = tensor.empty() : tensor<3xf32>
+  %init = arith.constant dense<0xFF800000> : tensor<11xf32>
+  %y = linalg.generic {
+      indexing_maps = [affine_map<(i, w) -> (i + w)>, affine_map<(i, w) -> (w)>, affine_map<(i, w) -> (i)>],
+      iterator_types = ["parallel", "reduction"]}
+      ins(%padded, %window : tensor<13xf32>, tensor<3xf32>) outs(%init : tensor<11xf32>) {
+  ^bb0(%a: f32, %unused: f32, %most: f32):
+    %max = arith.maximumf %a, %most : f32
+    linalg.yield %max : f32
+  } -> tensor<11xf32>
+  return %y : tensor<11xf32>
+}
+
+// -----
+
+func.func @tall(%x: tensor<5000x5xi8>) -> tensor<5000x3xi8> {
+  %y = tensor.extract_slice %x[0, 1] [5000, 3] [1, 1] : tensor<5000x5xi8> to tensor<5000x3xi8>
+  return %y : tensor<5000x3xi8>
+}
+
+// -----
+
+func.func @crop(%x: tensor<3x4x5x6x7xf32>) -> tensor<2x3x4x5x6xf32> {
+  %y = tensor.extract_slice %x[0, 0, 0, 0, 0] [2, 3, 4, 5, 6] [1, 1, 1, 1, 1]
+      : tensor<3x4x5x6x7xf32> to tensor<2x3x4x5x6xf32>
+  return %y : tensor<2x3x4x5x6xf32>
+}
