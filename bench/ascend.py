@@ -8,6 +8,7 @@ import json
 import statistics
 import subprocess
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from bench.elements import F16, F32, I8
@@ -39,7 +40,7 @@ def estimate(workload: Workload, layout: str) -> dict[str, Any]:
     return figures
 
 
-def compare(title: str, rows: list[Workload]) -> bool:
+def compare(title: str, rows: Sequence[Workload]) -> bool:
     """Prints a table, and returns whether the default loses no row."""
     print(f"| {title} | Input | {' | '.join(FIGURES.values())} | Over Normal |")
     print("|---|---|--:|--:|--:|--:|")

@@ -1,7 +1,8 @@
 add_sched_library(SchedTransforms
   Accesses.cpp
+  Ascend/Estimator.cpp
   Ascend/Scheduler.cpp
-  Ascend/TileCosts.cpp
+  Ascend/TileLayouts.cpp
   Ascend/TileProblem.cpp
   Ascend/TileSearch.cpp
   Ascend/TransposeDMA.cpp

@@ -108,12 +108,15 @@ std::optional<int64_t> TileScheduler::findChunk() {
 }
 
 void TileScheduler::fuseContiguous() {
+  // In an empty tensor all axes seem contiguous.
+  if (!isDense || planner.getAlgebra().getExtent(ValueRange(order)) == 0)
+    return;
   SmallVector<StageAccesses, 0> accesses;
   for (StageOp stage : stages)
     accesses.emplace_back(planner.getLoopTree().getNode(stage).nest,
                           planner.getAlgebra());
   auto goesOn = [&](Value outer, Value inner) {
-    return isDense && isa<AxisOp>(outer.getDefiningOp()) &&
+    return isa<AxisOp>(outer.getDefiningOp()) &&
            isa<AxisOp>(inner.getDefiningOp()) &&
            getRole(leader, outer) == getRole(leader, inner) &&
            llvm::all_of(accesses, [&](const StageAccesses &each) {
@@ -163,6 +166,9 @@ void TileScheduler::tile(TileProblem &problem, const TilePlan &plan) {
 }
 
 void TileScheduler::cache(TileAccess &access) {
+  // With no loop to share, a new stage would end the launch of those before it.
+  if (!lastTask && access.stages.front() != stages.front())
+    return;
   StageOp copy = access.copy = planner.cacheRead(access.tensor, access.stages);
   if (!copy)
     return;

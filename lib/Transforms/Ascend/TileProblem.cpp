@@ -134,6 +134,8 @@ private:
   int64_t getTypical(const IndexExpr &expr) const;
   void addAccess(StageOp stage, const Access &access,
                  const StageAccesses &accesses, bool sharesReads);
+  bool isCopy(StageOp stage) const;
+  bool readsWhole(ReadOp read);
   void findWindow(TileAccess &access, ReadOp read);
   void keepLoopBoundsUniform(StageOp stage);
   bool isFull(StageOp stage) const {
@@ -258,6 +260,37 @@ void ProblemReader::findWindow(TileAccess &access, ReadOp read) {
   access.reaches = reaches;
 }
 
+/// Whether `stage` only brings a tile of a tensor into the unified buffer.
+bool ProblemReader::isCopy(StageOp stage) const {
+  Block &body = stage.getBody().front();
+  return stage.getSharedLoops() && !isStored(stage, stages) &&
+         !stage.isReduction() && body.getOperations().size() == 2 &&
+         isa<ReadOp>(body.front());
+}
+
+/// Whether `read` is the only one of its tensor, in a stage with no tiles yet.
+static bool mayGetCopy(ReadOp read) {
+  StageOp stage = read.getStage();
+  return llvm::none_of(stage.getLoops(), std::mem_fn(&Loop::isTile)) &&
+         llvm::count_if(stage.getReads(), [&](ReadOp other) {
+           return other.getSource() == read.getSource();
+         }) == 1;
+}
+
+/// Whether `read` always runs, and goes over each dimension by its own axis.
+bool ProblemReader::readsWhole(ReadOp read) {
+  return isa<StageOp>(read->getParentOp()) &&
+         llvm::all_of(llvm::enumerate(read.getIndices()), [&](auto entry) {
+           IndexExpr size = algebra.getDim(read.getSource(), entry.index());
+           Value index = entry.value();
+           if (!isAxis(index))
+             return size == 1;
+           return isa<AxisOp>(index.getDefiningOp()) &&
+                  algebra.getExtent(index) == size &&
+                  llvm::count(read.getIndices(), index) == 1;
+         });
+}
+
 void ProblemReader::addAccess(StageOp stage, const Access &access,
                               const StageAccesses &accesses, bool sharesReads) {
   ReadOp read = access.read;
@@ -278,33 +311,15 @@ void ProblemReader::addAccess(StageOp stage, const Access &access,
     added.strides.push_back(stride ? getTypical(*stride) : 0);
     axis.canTile &= stride && algebra.getRange(*stride).min >= 0;
   }
-  auto countReads = [&](StageOp reader) {
-    return llvm::count_if(reader.getReads(), [&](ReadOp other) {
-      return other.getSource() == access.tensor;
-    });
-  };
-  auto isWhole = [&](auto entry) {
-    IndexExpr size = algebra.getDim(access.tensor, entry.index());
-    Value index = entry.value();
-    return isAxis(index) ? algebra.getExtent(index) == size &&
-                               llvm::count(read.getIndices(), index) == 1 &&
-                               isa<AxisOp>(index.getDefiningOp())
-                         : size == 1;
-  };
-  if (read && stage.getSharedLoops() && !isStored(stage, stages) &&
-      !stage.isReduction() && &stage.getBody().front().front() == read &&
-      isa<YieldOp>(read->getNextNode())) {
+  if (read && isCopy(stage)) {
     added.isCached = true;
     added.copy = stage;
     added.stages = llvm::map_to_vector<2>(stage.getReadsOfResults(),
                                           std::mem_fn(&ReadOp::getStage));
     added.isFull =
         llvm::any_of(added.stages, [&](StageOp s) { return isFull(s); });
-  } else if (read &&
-             llvm::none_of(stage.getLoops(), std::mem_fn(&Loop::isTile)) &&
-             countReads(stage) == 1) {
-    added.isCached = read->getParentOp() == stage &&
-                     llvm::all_of(llvm::enumerate(read.getIndices()), isWhole);
+  } else if (read && mayGetCopy(read)) {
+    added.isCached = readsWhole(read);
     if (!added.isCached && stage == leader &&
         llvm::count_if(stages, [&](StageOp s) { return isFull(s); }) == 1)
       findWindow(added, read);

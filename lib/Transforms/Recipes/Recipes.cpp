@@ -63,6 +63,9 @@ FailureOr<Recipe> sched::parseRecipe(StringRef spec, const Target &target,
   if (!plain && name != "acl" && name != "x86")
     return emitError(loc) << "unknown recipe '" << name << "'; the recipes are "
                           << kGPURecipes << ", x86";
+  if (target.isAscend())
+    return emitError(loc) << "recipe '" << name
+                          << "' is not for 'ascend', which has no recipes";
   if (name == "x86" && target.isGPU())
     return emitError(loc) << "recipe 'x86' is for a CPU, but the target is a "
                              "GPU; its recipes are "

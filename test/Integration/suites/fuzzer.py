@@ -77,9 +77,8 @@ class Trial:
         return Case(self.name, source, runs, schedule=schedule)
 
     def may_be_refused(self, message):
-        return (
-            LACKS.search(message) or (self.steps or self.choices != 0) and REFUSAL.search(message)
-        )
+        is_default = self.choices == 0 and not self.steps
+        return LACKS.search(message) or (not is_default and REFUSAL.search(message))
 
 
 def schedule(cases, target):

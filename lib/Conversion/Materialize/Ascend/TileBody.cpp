@@ -229,10 +229,11 @@ Value TileBody::emitPaddedLoad(GuardOp guard) {
   Value padding = guard.getOtherwise(), value = guard;
   for (GuardOp inner = guard; inner; inner = value.getDefiningOp<GuardOp>()) {
     if (inner.getOtherwise() != padding || values.contains(padding) ||
-        !llvm::all_of(
-            inner.getBody()->without_terminator(), [&](Operation &op) {
-              return isa<ReadOp, GuardOp, arith::ConstantOp>(op) || isPolynomial(op.getResult(0));
-            }))
+        !llvm::all_of(inner.getBody()->without_terminator(),
+                      [&](Operation &op) {
+                        return isa<ReadOp, GuardOp, arith::ConstantOp>(op) ||
+                               isPolynomial(op.getResult(0));
+                      }))
       return nullptr;
     addConditions(inner);
     value = inner.getBody()->getTerminator()->getOperand(0);

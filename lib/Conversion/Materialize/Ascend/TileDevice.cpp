@@ -12,7 +12,7 @@ void TileDevice::launch(const GridIndex &grid, const ThreadShape &,
                         function_ref<void(const GridIndex &)> body) {
   OpBuilder::InsertionGuard guard(builder);
   IndexAlgebra &algebra = emitter.getAlgebra();
-  IndexExpr tasks = grid[0];
+  const IndexExpr &tasks = grid[0];
   IndexExpr cores = algebra.min(tasks, target.cores);
   Value coreCount = emitter.emit(cores), taskCount = emitter.emit(tasks);
   op = nddma::LaunchOp::create(builder, coreCount);

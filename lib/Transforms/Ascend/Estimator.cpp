@@ -1,135 +1,17 @@
-//===- TileCosts.cpp - The cycles and bytes of a tiling, by layout --------===//
+//===- Estimator.cpp - The cycles and bytes of a tiling -------------------===//
 
-#include "TileProblem.h"
+#include "Estimator.h"
 
-#include "Transforms/TileLayout.h"
 #include "sched/AscendCost.h"
 
 #include <numeric>
 
 using namespace mlir;
 using namespace mlir::sched;
+using namespace mlir::sched::ascend;
 
-/// A score above any number of cycles.
-static constexpr double kDoesNotFit = 1e18;
 /// What rounding to blocks and registers may add to one launch's buffers.
 static constexpr int64_t kSlackBytes = 8 << 10;
-
-namespace {
-/// The cycles of each pipe for one task, and the bytes that it needs.
-struct Cost {
-  double load = 0, vector = 0, store = 0;
-  /// Cycles that a core spends only once.
-  double setup = 0;
-  int64_t bytes = 0;
-  int64_t longestRowBytes = 0;
-
-  Cost &operator+=(const Cost &other) {
-    load += other.load;
-    vector += other.vector;
-    store += other.store;
-    setup += other.setup;
-    bytes += other.bytes;
-    longestRowBytes = std::max(longestRowBytes, other.longestRowBytes);
-    return *this;
-  }
-  friend Cost operator+(Cost lhs, const Cost &rhs) { return lhs += rhs; }
-};
-
-/// A tile over some of the axes.
-struct Tile {
-  Tile(ArrayRef<unsigned> order, ArrayRef<int64_t> extents, int64_t packed,
-       int64_t alignment)
-      : axes(order), sizes(select(order, extents)),
-        layout(sizes, sizes, packed, alignment) {}
-
-  /// The partial tile that has `size` along dimension `dim`.
-  Tile getTail(size_t dim, int64_t size, int64_t alignment) const {
-    Tile tail = *this;
-    tail.sizes[dim] = size;
-    tail.layout = {tail.sizes, sizes,
-                   static_cast<int64_t>(sizes.size() - layout.firstPacked),
-                   alignment};
-    return tail;
-  }
-
-  static SmallVector<int64_t> select(ArrayRef<unsigned> order,
-                                     ArrayRef<int64_t> values) {
-    auto selected =
-        llvm::map_to_vector(order, [&](unsigned axis) { return values[axis]; });
-    selected.resize(std::max<size_t>(order.size(), 1), 1);
-    return selected;
-  }
-  /// The axes whose actual sizes are in the strides of others.
-  ArrayRef<unsigned> getStrideSetters() const {
-    return ArrayRef(axes).drop_front(
-        std::min(layout.firstPacked + 1, axes.size()));
-  }
-  int64_t getStride(unsigned axis) const {
-    const unsigned *dim = llvm::find(axes, axis);
-    return dim == axes.end() ? 0 : layout.strides[dim - axes.begin()];
-  }
-
-  SmallVector<unsigned> axes;
-  SmallVector<int64_t> sizes;
-  TileLayout<int64_t> layout;
-};
-
-class Estimator {
-public:
-  Estimator(const TileProblem &problem, ArrayRef<int64_t> factors,
-            const TileGoal &goal);
-  TilePlan run();
-
-private:
-  Tile getStageTile(bool isFull, int64_t packed) const;
-  SmallVector<unsigned> getCopyOrder(const TileAccess &access,
-                                     bool inSourceOrder) const;
-  bool isTransposed(const TileAccess &access) const {
-    return access.isCached && !access.isWindow() &&
-           getCopyOrder(access, true) != getCopyOrder(access, false);
-  }
-  double getRepeats(bool isFull) const { return isFull ? steps : 1; }
-  double getRounds() const {
-    return std::ceil(tasks / static_cast<double>(cores));
-  }
-  int64_t countTiles(unsigned axis) const {
-    return llvm::divideCeilSigned(problem.axes[axis].size, factors[axis]);
-  }
-
-  std::optional<Cost> estimateTransfer(const TileAccess &access,
-                                       const Tile &tile) const;
-  double getTailShare(unsigned axis) const;
-  double estimateTails(const TileAccess &access, const Tile &tile,
-                       double full) const;
-  Cost estimatePick(const Tile &from, const Tile &to, int64_t bytes,
-                    double repeats, bool mustGather = false) const;
-  Cost estimateAccess(const TileAccess &access, TileRoute route,
-                      int64_t packed) const;
-  Cost estimateFold(const TileStage &stage, const Tile &points,
-                    const Tile &results, int64_t &scratch) const;
-  Cost estimateStages(int64_t packed) const;
-  double estimatePipeline(const Cost &cost) const;
-  double getScore(const Cost &cost, double &cycles) const;
-
-  int64_t countContiguous(bool stores, bool inSourceOrder) const;
-  bool allowsBufferTemplate() const;
-  SmallVector<int64_t> listPacked(size_t rank, int64_t published) const;
-  SmallVector<TileRoute> listRoutes(const TileAccess &access,
-                                    DMATranspose transpose,
-                                    int64_t packed) const;
-  TilePlan plan(DMATranspose transpose, int64_t packed) const;
-
-  const TileProblem &problem;
-  ArrayRef<int64_t> factors;
-  const TileGoal &goal;
-  /// The axes that have tile loops.
-  SmallVector<unsigned> tiled;
-  /// The tasks, and the tiles of a task along the reduced axes.
-  double tasks = 1, steps = 1;
-  int64_t cores;
-};
-} // namespace
 
 Estimator::Estimator(const TileProblem &problem, ArrayRef<int64_t> factors,
                      const TileGoal &goal)
@@ -172,10 +54,6 @@ SmallVector<unsigned> Estimator::getCopyOrder(const TileAccess &access,
   return order;
 }
 
-//===----------------------------------------------------------------------===//
-// Costs
-//===----------------------------------------------------------------------===//
-
 /// Null for a store that the layout does not allow.
 std::optional<Cost> Estimator::estimateTransfer(const TileAccess &access,
                                                 const Tile &tile) const {
@@ -199,16 +77,15 @@ std::optional<Cost> Estimator::estimateTransfer(const TileAccess &access,
     rows = llvm::divideCeilSigned(rows, parts);
     calls = static_cast<double>(parts);
   }
-  ascend::Dma dma{access.bytes, cores, 0, {}};
+  Dma dma{access.bytes, cores, 0, {}};
   for (const TransferDim<int64_t> &dim : llvm::reverse(dims))
     if (static_cast<size_t>(dma.rank) < rank)
       dma.dims[dma.rank++] = {dim.size, dim.globalStride, dim.localStride};
     else
       calls *= static_cast<double>(dim.size);
   if (access.isStore)
-    return Cost{.store = calls * ascend::estimateStore(dma)};
-  return Cost{.load = calls * (isRows ? ascend::estimateLoad(dma)
-                                      : ascend::estimateNdDma(dma)),
+    return Cost{.store = calls * estimateStore(dma)};
+  return Cost{.load = calls * (isRows ? estimateLoad(dma) : estimateNdDma(dma)),
               .longestRowBytes = dma.dims[0].extent * access.bytes};
 }
 
@@ -251,7 +128,7 @@ static double estimateTable(const Tile &tile) {
   constexpr int64_t kBlock = nddma::kBlockBytes / 4;
   constexpr int64_t kChunk = nddma::kTableWorkBytes / 12;
   auto estimateCall = [](int64_t elements) {
-    return ascend::estimateVector(ascend::VectorCost::Simple, 4 * elements);
+    return estimateVector(VectorCost::Simple, 4 * elements);
   };
   int64_t seeded = 0, seedCalls = 1, doublings = 2;
   for (auto [size, stride] : llvm::zip(tile.sizes, tile.layout.strides)) {
@@ -267,7 +144,7 @@ static double estimateTable(const Tile &tile) {
   }
   int64_t chunks = llvm::divideCeilSigned(seeded, kChunk);
   return 1.5 * estimateCall(tile.layout.span) +
-         static_cast<double>(doublings) * ascend::kVectorCallCycles +
+         static_cast<double>(doublings) * kVectorCallCycles +
          static_cast<double>(chunks * seedCalls) *
              estimateCall(std::min(seeded, kChunk));
 }
@@ -299,12 +176,12 @@ Cost Estimator::estimatePick(const Tile &from, const Tile &to, int64_t bytes,
       });
   if (!mustGather && from.axes.size() < to.axes.size() && shape &&
       getBroadcastShape<int64_t>(*shape, strides)) {
-    cost.vector = repeats * ascend::estimateBroadcast(
+    cost.vector = repeats * estimateBroadcast(
                                 llvm::product_of(ArrayRef(*shape).drop_back()),
                                 shape->back() * bytes);
     return cost;
   }
-  cost.vector = repeats * ascend::estimateGather(to.layout.span);
+  cost.vector = repeats * estimateGather(to.layout.span);
   cost.setup = estimateTable(to);
   // A partial tile needs another table, and the next tile the first again.
   double refills = 0;
@@ -357,7 +234,7 @@ Cost Estimator::estimateAccess(const TileAccess &access, TileRoute route,
 }
 
 static double estimateCalls(const VectorWork &work, int64_t elements) {
-  return static_cast<double>(work.calls) * ascend::kVectorCallCycles +
+  return static_cast<double>(work.calls) * kVectorCallCycles +
          work.cycles * static_cast<double>(elements);
 }
 
@@ -381,9 +258,8 @@ Cost Estimator::estimateFold(const TileStage &stage, const Tile &points,
       points.layout.firstPacked <=
           (isRows ? 0 : std::min<size_t>(1, results.axes.size()));
   if (!isMatrix) {
-    cost.vector += static_cast<double>(values) * ascend::estimateGather(count);
-    cost.setup +=
-        2 * ascend::estimateVector(ascend::VectorCost::Simple, 4 * count);
+    cost.vector += static_cast<double>(values) * estimateGather(count);
+    cost.setup += 2 * estimateVector(VectorCost::Simple, 4 * count);
   }
   // Whether it is a matrix may differ in a partial tile.
   cost.bytes += 4 * values * (points.layout.capacity + results.layout.capacity);
@@ -391,13 +267,13 @@ Cost Estimator::estimateFold(const TileStage &stage, const Tile &points,
   int64_t span = isMatrix ? points.layout.span : count;
   int64_t rows = isRows ? kept : count / kept;
   if (stage.hasTileReduction) {
-    cost.vector += ascend::estimateReduction(
+    cost.vector += estimateReduction(
         rows, llvm::divideCeilSigned(span, rows) * stage.resultBytes, isRows);
     return cost;
   }
   cost.vector += estimateCalls(stage.merge, 0) * llvm::Log2_64(count / kept) +
                  estimateCalls(stage.merge, span) +
-                 static_cast<double>(values) * ascend::estimateGather(span);
+                 static_cast<double>(values) * estimateGather(span);
   cost.bytes += 2 * values * points.layout.capacity;
   scratch += (stage.merge.scratchBytes + stage.resultBytes) *
              points.layout.capacity / 2;
@@ -437,11 +313,10 @@ Cost Estimator::estimateStages(int64_t packed) const {
 /// The cycles of the core that has the most tasks.
 double Estimator::estimatePipeline(const Cost &cost) const {
   double slowest = std::max({cost.load, cost.vector, cost.store});
-  double start = ascend::estimateLoadPipe(cost.longestRowBytes);
+  double start = estimateLoadPipe(cost.longestRowBytes);
   // The pipes overlap, but for the first and last tiles.
   if (steps > 1)
-    return start + ascend::kStorePipeCycles + cost.setup +
-           getRounds() * slowest +
+    return start + kStorePipeCycles + cost.setup + getRounds() * slowest +
            (cost.load + cost.vector + cost.store - slowest) / steps;
 
   // When each pipe ends the last two tiles; a queue has two buffers.
@@ -456,7 +331,7 @@ double Estimator::estimatePipeline(const Cost &cost) const {
                 std::max(last.load, cost.vector ? before.vector : before.store);
     next.vector = cost.vector + (round == 0 ? cost.setup : 0) +
                   std::max({next.load, last.vector, before.store});
-    next.store = cost.store + (round == 0 ? ascend::kStorePipeCycles : 0) +
+    next.store = cost.store + (round == 0 ? kStorePipeCycles : 0) +
                  std::max(next.vector, last.store);
     before = std::exchange(last, next);
   }
@@ -469,134 +344,4 @@ double Estimator::getScore(const Cost &cost, double &cycles) const {
     return kDoesNotFit * static_cast<double>(cost.bytes);
   // Between equals, the smaller buffers win.
   return cycles + static_cast<double>(cost.bytes) * 1e-6;
-}
-
-//===----------------------------------------------------------------------===//
-// Choices
-//===----------------------------------------------------------------------===//
-
-/// The trailing tile loops that are contiguous in all stores, or in all
-/// transposed loads.
-int64_t Estimator::countContiguous(bool stores, bool inSourceOrder) const {
-  int64_t least = std::ssize(tiled);
-  for (const TileAccess &access : problem.accesses) {
-    if (stores ? !access.isStore : !isTransposed(access))
-      continue;
-    int64_t count = 0, expected = 1;
-    for (SmallVector<unsigned> order = getCopyOrder(access, inSourceOrder);
-         unsigned axis : llvm::reverse(order)) {
-      if (access.strides[axis] != expected)
-        break;
-      ++count;
-      expected *= factors[axis];
-    }
-    least = std::min(least, count);
-  }
-  return least;
-}
-
-/// The published transpose in the buffer takes only 2- and 4-byte elements, and
-/// at most 3 loops out to the first that is split.
-bool Estimator::allowsBufferTemplate() const {
-  auto inner = llvm::reverse(tiled);
-  auto split = llvm::find_if(inner, [&](unsigned axis) {
-    return factors[axis] < problem.axes[axis].size;
-  });
-  return std::min<int64_t>(split - inner.begin() + 1, std::ssize(tiled)) <= 3 &&
-         llvm::all_of(problem.accesses, [&](const TileAccess &access) {
-           return !isTransposed(access) || access.bytes == 2 ||
-                  access.bytes == 4;
-         });
-}
-
-SmallVector<int64_t> Estimator::listPacked(size_t rank,
-                                           int64_t published) const {
-  int64_t most = std::clamp<int64_t>(rank, 1, nddma::kMaxNDRank);
-  switch (goal.policy.layout) {
-  case DMALayout::Auto:
-    return llvm::to_vector(llvm::seq_inclusive<int64_t>(1, most));
-  case DMALayout::Normal:
-    return {1};
-  case DMALayout::Compact:
-    return {std::min<int64_t>(2, most)};
-  case DMALayout::Published:
-    return {std::clamp<int64_t>(published, 1, most)};
-  }
-}
-
-SmallVector<TileRoute> Estimator::listRoutes(const TileAccess &access,
-                                             DMATranspose transpose,
-                                             int64_t packed) const {
-  if (!access.isCached)
-    return {TileRoute()};
-  size_t rank = getCopyOrder(access, false).size();
-  SmallVector<TileRoute> routes;
-  bool isTurned = isTransposed(access);
-  if (isTurned && transpose != DMATranspose::NDDMA)
-    for (int64_t count :
-         listPacked(rank, std::max<int64_t>(countContiguous(false, true), 2)))
-      routes.push_back({.isInSourceOrder = true, .packed = count});
-  bool isBroadcast = !access.isWindow() && access.stages.size() == 1 &&
-                     rank < getStageTile(access.isFull, 1).axes.size();
-  if (isBroadcast && goal.policy.transpose == DMATranspose::NDDMA)
-    return {{.isInlined = true}};
-  if (!isTurned || transpose != DMATranspose::Buffer)
-    for (int64_t count : listPacked(rank, packed))
-      routes.push_back({.packed = count});
-  return routes;
-}
-
-TilePlan Estimator::plan(DMATranspose transpose, int64_t packed) const {
-  TilePlan plan{SmallVector<int64_t>(factors), packed};
-  // Each access takes the route that is best beside those before it.
-  Cost total = estimateStages(packed);
-  for (bool hasChoice : {false, true})
-    for (auto [index, access] : llvm::enumerate(problem.accesses)) {
-      plan.routes.resize(problem.accesses.size());
-      if (access.isCached != hasChoice)
-        continue;
-      std::optional<Cost> best;
-      for (TileRoute route : listRoutes(access, transpose, packed)) {
-        Cost cost = total + estimateAccess(access, route, packed);
-        if (best && getScore(cost, plan.cycles) >= getScore(*best, plan.cycles))
-          continue;
-        best = cost;
-        plan.routes[index] = route;
-      }
-      total = best.value_or(total);
-    }
-  plan.score = getScore(total, plan.cycles);
-  plan.bytes = total.bytes;
-  plan.fits = plan.score < kDoesNotFit;
-  return plan;
-}
-
-TilePlan Estimator::run() {
-  bool transposes = llvm::any_of(
-      problem.accesses, [&](auto &access) { return isTransposed(access); });
-  // The published change decides for a whole graph.
-  SmallVector<DMATranspose> templates{goal.policy.transpose};
-  if (goal.policy.layout == DMALayout::Published &&
-      goal.policy.transpose == DMATranspose::Auto) {
-    templates = {DMATranspose::NDDMA};
-    if (transposes && allowsBufferTemplate())
-      templates.push_back(DMATranspose::Buffer);
-  }
-  std::optional<TilePlan> best;
-  for (DMATranspose transpose : templates) {
-    int64_t published = 1;
-    if (transposes)
-      published = std::max<int64_t>(countContiguous(true, false),
-                                    transpose == DMATranspose::Buffer ? 2 : 1);
-    for (int64_t packed : listPacked(tiled.size(), published))
-      if (TilePlan next = plan(transpose, packed);
-          !best || next.score < best->score)
-        best = std::move(next);
-  }
-  return best.value_or(TilePlan());
-}
-
-TilePlan sched::planLayouts(const TileProblem &problem,
-                            ArrayRef<int64_t> factors, const TileGoal &goal) {
-  return Estimator(problem, factors, goal).run();
 }
