@@ -35,6 +35,15 @@ function(sched_tablegen source output)
   add_dependencies(sched-headers ${target})
 endfunction()
 
+# sched_tablegen_dialect(<name>) reads <name>Base.td and <name>Ops.td.
+function(sched_tablegen_dialect name)
+  foreach(part "Base;Dialect;dialect" "Base;Enums;enum" "Base;Types;typedef" "Ops;Ops;op")
+    list(POP_FRONT part source output kind)
+    sched_tablegen(${name}${source}.td ${name}${output}.h.inc -gen-${kind}-decls)
+    sched_tablegen(${name}${source}.td ${name}${output}.cpp.inc -gen-${kind}-defs)
+  endforeach()
+endfunction()
+
 # add_sched_library(<name> <sources>... [LINK <libraries>...])
 function(add_sched_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})

@@ -51,9 +51,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_FILE_NAME sched-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  # sched-compile runs lld, and for the target `ascend` clang too.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libc6-dev, libgomp1, libllvm22, libmlir-22 (>= 1:${LLVM_PACKAGE_VERSION}~), libstdc++6, lld-22")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, libdlpack-dev, python3-numpy")
+    "clang-22, libc6-dev, libgomp1, libllvm22, libmlir-22 (>= 1:${LLVM_PACKAGE_VERSION}~), libstdc++6, lld-22")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libdlpack-dev, python3-numpy")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libmlir-22-dev, llvm-22-dev, mlir-22-tools")
   include(CPack)
 endif()
