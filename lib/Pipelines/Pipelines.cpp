@@ -125,11 +125,12 @@ using NDDMAOptions = TargetOption<kAscend>;
 } // namespace
 
 void sched::registerPipelines() {
+  auto materialize = [](OpPassManager &pm, const auto &options) {
+    buildMaterializePipeline(pm, options.target);
+  };
   PassPipelineRegistration<GPUOptions>(
       "convert-sched-to-gpu", "Turn scheduled kernels into gpu.launch ops",
-      [](OpPassManager &pm, const GPUOptions &options) {
-        buildMaterializePipeline(pm, options.target);
-      });
+      materialize);
   PassPipelineRegistration<SPIRVOptions>(
       "convert-sched-to-spirv", "Compile scheduled kernels to SPIR-V",
       [](OpPassManager &pm, const SPIRVOptions &options) {
@@ -140,9 +141,7 @@ void sched::registerPipelines() {
       });
   PassPipelineRegistration<NDDMAOptions>(
       "convert-sched-to-nddma", "Turn scheduled kernels into nddma.launch ops",
-      [](OpPassManager &pm, const NDDMAOptions &options) {
-        buildMaterializePipeline(pm, options.target);
-      });
+      materialize);
   PassPipelineRegistration<LLVMOptions>(
       "convert-sched-to-llvm", "Compile scheduled kernels to the LLVM dialect",
       [](OpPassManager &pm, const LLVMOptions &options) {

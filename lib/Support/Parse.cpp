@@ -113,8 +113,14 @@ static LogicalResult checkRegions(Operation *root) {
 OwningOpRef<ModuleOp>
 sched::parseModule(const std::shared_ptr<llvm::SourceMgr> &sources,
                    MLIRContext *context) {
-  if (failed(checkNesting(*sources->getMemoryBuffer(sources->getMainFileID()),
-                          context)))
+  llvm::MemoryBufferRef source =
+      *sources->getMemoryBuffer(sources->getMainFileID());
+  if (source.getBuffer().starts_with("\xEF\xBB\xBF")) {
+    emitError(FileLineColLoc::get(context, source.getBufferIdentifier(), 1, 1),
+              "MLIR text cannot start with a byte order mark");
+    return nullptr;
+  }
+  if (failed(checkNesting(source, context)))
     return nullptr;
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(context, /*verifyAfterParse=*/false));

@@ -1,7 +1,7 @@
 add_sched_tool(sched-fuzz-ir FuzzIR.cpp Mutator.cpp LINK SchedPipelines)
 
 set(reader ${PROJECT_SOURCE_DIR}/tools/sched-run)
-add_executable(sched-fuzz-npy FuzzNpy.cpp ${reader}/Array.cpp ${reader}/Npy.cpp)
+add_executable(sched-fuzz-npy Npy/FuzzNpy.cpp ${reader}/Array.cpp ${reader}/Npy.cpp)
 target_include_directories(sched-fuzz-npy PRIVATE ${reader})
 target_link_libraries(sched-fuzz-npy PRIVATE SchedLoader)
 

@@ -7,8 +7,8 @@
 #include "HalfTypes.h"
 #include "Khronos.h"
 #include "Powers.h"
-#include "Target/Target.h"
 #include "Target/TargetMachine.h"
+#include "Target/TargetPass.h"
 
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -370,30 +370,30 @@ static LogicalResult expandMath(Operation *root, const Policy &policy) {
 
 namespace {
 
-struct ExpandMathPass : sched::impl::ExpandMathBase<ExpandMathPass> {
-  using Base::Base;
+struct ExpandMathPass
+    : TargetPass<sched::impl::ExpandMathBase<ExpandMathPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> parsed = Target::parse(target, getOperation()->getLoc());
-    if (failed(parsed))
-      return signalPassFailure();
+  LogicalResult runFor(const Target &device) override {
     // Its kernels compute by vector calls, and its host only counts.
-    if (parsed->isAscend())
-      return markAllAnalysesPreserved();
-    Policy policy = getPolicy(*parsed);
+    if (device.isAscend())
+      return success();
+    Policy policy = getPolicy(device);
     policy.hasLibm &= useLibm;
     // Upstream's buffer deallocation refuses a function that calls intrinsics.
-    if (onlyKernels && llvm::Triple(parsed->triple).isX86())
+    if (onlyKernels && llvm::Triple(device.triple).isX86())
       policy.arithmetic = createX86Arithmetic();
 
+    LogicalResult result = success();
     getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if ((parsed->isGPU() && !isa<gpu::LaunchOp, gpu::GPUModuleOp>(op)) ||
+      if ((device.isGPU() && !isa<gpu::LaunchOp, gpu::GPUModuleOp>(op)) ||
           (onlyKernels && !op->hasAttr(kKernelAttrName)))
         return WalkResult::advance();
       if (failed(expandMath(op, policy)))
-        signalPassFailure();
+        result = failure();
       return WalkResult::skip();
     });
+    return result;
   }
 };
 

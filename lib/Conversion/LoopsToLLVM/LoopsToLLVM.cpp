@@ -1,7 +1,7 @@
 //===- LoopsToLLVM.cpp - Host code and kernels to LLVM and NVVM -----------===//
 
 #include "Conversion/Passes.h"
-#include "Target/Target.h"
+#include "Target/TargetPass.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -196,25 +196,21 @@ static LogicalResult convertToLLVM(ModuleOp module, const Target &target) {
 
 namespace {
 struct ConvertLoopsToLLVMPass
-    : sched::impl::ConvertLoopsToLLVMBase<ConvertLoopsToLLVMPass> {
-  using Base::Base;
+    : TargetPass<sched::impl::ConvertLoopsToLLVMBase<ConvertLoopsToLLVMPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> parsed =
-        Target::parse(target, UnknownLoc::get(&getContext()));
-    if (failed(parsed))
-      return signalPassFailure();
+  LogicalResult runFor(const Target &device) override {
     // SPIR-V and EmitC are finished, so they wait outside.
     ModuleOp module = getOperation();
     SmallVector<gpu::GPUModuleOp> finished;
-    if (parsed->isKhronos())
+    if (device.isKhronos())
       finished = llvm::to_vector(module.getOps<gpu::GPUModuleOp>());
-    for (gpu::GPUModuleOp device : finished)
-      device->remove();
-    if (failed(convertToLLVM(module, *parsed)))
-      signalPassFailure();
-    for (gpu::GPUModuleOp device : finished)
-      module.push_back(device);
+    for (gpu::GPUModuleOp kernels : finished)
+      kernels->remove();
+    LogicalResult result = convertToLLVM(module, device);
+    for (gpu::GPUModuleOp kernels : finished)
+      module.push_back(kernels);
+    return result;
   }
 };
 } // namespace

@@ -3,6 +3,7 @@
 #include "Conversion/Passes.h"
 
 #include "Program.h"
+#include "Target/TargetPass.h"
 
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -101,14 +102,12 @@ static LogicalResult convertToRuntime(ModuleOp module, const Target &target) {
 
 namespace {
 struct ConvertLoopsToRuntimePass
-    : sched::impl::ConvertLoopsToRuntimeBase<ConvertLoopsToRuntimePass> {
-  using Base::Base;
+    : TargetPass<
+          sched::impl::ConvertLoopsToRuntimeBase<ConvertLoopsToRuntimePass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> parsed =
-        Target::parse(target, UnknownLoc::get(&getContext()));
-    if (failed(parsed) || failed(convertToRuntime(getOperation(), *parsed)))
-      signalPassFailure();
+  LogicalResult runFor(const Target &device) override {
+    return convertToRuntime(getOperation(), device);
   }
 };
 } // namespace

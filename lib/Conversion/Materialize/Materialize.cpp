@@ -4,6 +4,7 @@
 
 #include "Dialect/NDDMA/NDDMAOps.h"
 #include "KernelEmitter.h"
+#include "Target/TargetPass.h"
 #include "Transforms/Schedule.h"
 #include "Transforms/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -45,21 +46,20 @@ static SmallVector<KernelOp> findKernels(Operation *root) {
 }
 
 namespace {
-struct MaterializePass : sched::impl::MaterializeBase<MaterializePass> {
-  using Base::Base;
+struct MaterializePass
+    : TargetPass<sched::impl::MaterializeBase<MaterializePass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> device = Target::parse(target, getOperation()->getLoc());
-    if (failed(device))
-      return signalPassFailure();
+  LogicalResult runFor(const Target &device) override {
     IRRewriter rewriter(&getContext());
     for (KernelOp kernel : findKernels(getOperation()))
-      specializeOnLayout(rewriter, kernel, *device);
+      specializeOnLayout(rewriter, kernel, device);
 
     // Readers go first, while they can still see the sizes of what they read.
     for (KernelOp kernel : findKernels(getOperation()))
-      if (failed(materialize(rewriter, kernel, *device)))
-        return signalPassFailure();
+      if (failed(materialize(rewriter, kernel, device)))
+        return failure();
+    return success();
   }
 };
 } // namespace

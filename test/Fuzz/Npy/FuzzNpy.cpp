@@ -1,6 +1,6 @@
 //===- FuzzNpy.cpp - Any file is read or refused --------------------------===//
 
-#include "Fuzzer.h"
+#include "../Fuzzer.h"
 #include "Loader.h"
 #include "Npy.h"
 
