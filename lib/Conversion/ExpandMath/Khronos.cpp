@@ -109,13 +109,18 @@ std::optional<Expr> emulateFMA(Operation *op, ArrayRef<Expr> x,
     return soft::fma(x[0], x[1], x[2]);
   if (!type.isF64() || !target.isVulkan())
     return std::nullopt;
-  // Near overflow, the steps are taken at a smaller scale.
+  // Near overflow and underflow, the steps are taken at another scale.
   Expr isFirst = abs(x[0]) > abs(x[1]), product = abs(x[0] * x[1]);
   Expr larger = select(isFirst, x[0], x[1]);
   Expr isHuge = ((abs(larger) > 0x1p990) & (product > 0)) | (product > 0x1p990);
-  Expr scale = select(isHuge, 0x1p-64, product.constant(1));
+  Expr isTiny = (product > 0) & (product + abs(x[2]) < 0x1p-900);
+  auto getScale = [&](double ofHuge) {
+    return select(isHuge, ofHuge,
+                  select(isTiny, 1 / ofHuge, product.constant(1)));
+  };
+  Expr scale = getScale(0x1p-128);
   return soft::fma(larger * scale, select(isFirst, x[1], x[0]), x[2] * scale) *
-         select(isHuge, 0x1p64, product.constant(1));
+         getScale(0x1p128);
 }
 
 static Expr reduceLanes(vector::ReductionOp op, ArrayRef<Expr> x) {

@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
 #include "mlir/IR/Iterators.h"
@@ -308,6 +309,8 @@ LogicalResult EntryBuilder::convert(Operation *op) {
   } else if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op)) {
     result = spirv::GroupNonUniformShuffleXorOp::create(
         b, spirv::Scope::Subgroup, shuffle.getValue(), shuffle.getOffset());
+  } else if (isa<math::CtPopOp>(op)) {
+    result = spirv::BitCountOp::create(b, op->getOperand(0));
   } else if (isa<gpu::BarrierOp>(op)) {
     spirv::ControlBarrierOp::create(
         b, spirv::Scope::Workgroup, spirv::Scope::Workgroup,

@@ -39,6 +39,17 @@ static void keepInitialValues(scf::ForOp loop) {
   }
 }
 
+/// Mesa would take an integer's trip through a float to change nothing.
+static void separateConversion(Operation *op) {
+  if (!isa<arith::FPToSIOp, arith::FPToUIOp>(op))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Value x = op->getOperand(0);
+  op->setOperand(
+      0, arith::AddFOp::create(
+             b, x, arith::ConstantOp::create(b, b.getZeroAttr(x.getType()))));
+}
+
 /// Converts arithmetic and control flow. Legalization has kept to the target,
 /// so upstream is told of every capability, lest it emulate one.
 static LogicalResult convertBody(spirv::FuncOp func, const Target &target) {
@@ -57,6 +68,8 @@ static LogicalResult convertBody(spirv::FuncOp func, const Target &target) {
           context),
       spirv::getDefaultResourceLimits(context));
   func.walk(keepInitialValues);
+  if (target.isVulkan())
+    func.walk(separateConversion);
   SPIRVTypeConverter converter(environment);
   ScfToSPIRVContext scfContext;
   RewritePatternSet patterns(context);
