@@ -6,8 +6,11 @@
 #include "sched/Program.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -35,11 +38,27 @@ struct Parameters {
   const Target &target;
   HostBuilder &host;
   ImplicitLocOpBuilder &kernel;
+  Region &body;
   SmallVector<Type> types = {};
   SmallVector<Value> hostValues = {};
   SmallVector<int64_t> sizes = {};
 };
 } // namespace
+
+/// Adds `skew` to the index of each access to `memref` that need not start at a
+/// word.
+static void skewAccesses(Value memref, Value skew) {
+  for (Operation *user : memref.getUsers())
+    TypeSwitch<Operation *>(user)
+        .Case<memref::LoadOp, memref::StoreOp, vector::LoadOp, vector::StoreOp,
+              vector::MaskedStoreOp>([&](auto access) {
+          if (access.getAlignment().value_or(1) >= sizeof(uint32_t))
+            return;
+          OpOperand &index = access.getIndicesMutable()[0];
+          ImplicitLocOpBuilder b(access.getLoc(), access);
+          index.set(arith::AddIOp::create(b, index.get(), skew));
+        });
+}
 
 // One memref argument stands for two parameters: a buffer and a distance.
 Value Parameters::passBuffer(Value memref, const LLVMTypeConverter &converter) {
@@ -56,8 +75,23 @@ Value Parameters::passBuffer(Value memref, const LLVMTypeConverter &converter) {
     distance = arith::TruncIOp::create(host, host.getI32Type(), distance);
   addHostValue(standIn);
   addHostValue(distance);
-  return addArgument(
-      MemRefType::get(ShapedType::kDynamic, type.getElementType()));
+  Value argument =
+      addArgument(MemRefType::get(ShapedType::kDynamic, type.getElementType()));
+  replaceAllUsesInRegionWith(memref, argument, body);
+
+  // A view of words leaves out the part of the distance that is inside one.
+  auto bytes =
+      static_cast<int64_t>(DataLayout().getTypeSize(type.getElementType()));
+  if (!target.hasNarrowStorage && bytes < 4) {
+    Value inWord = LLVM::AndOp::create(
+        host, distance, arith::ConstantIntOp::create(host, 3, 32));
+    Value elements = LLVM::UDivOp::create(
+        host, inWord, arith::ConstantIntOp::create(host, bytes, 32));
+    skewAccesses(argument,
+                 arith::IndexCastOp::create(kernel, kernel.getIndexType(),
+                                            passScalar(elements)));
+  }
+  return argument;
 }
 
 // A scalar travels as the bits of one i64, or of as many i32 as it takes.
@@ -115,7 +149,7 @@ LogicalResult Outliner::outlineKhronos(gpu::LaunchOp launch) {
     unrollLongLoops(launch);
     b.setInsertionPoint(launch);
     b.callRuntime("sched_rt_vulkan_require_trips", /*result=*/nullptr,
-                  {program.run.getArgument(0), countTrips(b, launch)});
+                  {program.run.getArgument(0), countTrips(b, launch, target)});
   }
   b.setInsertionPointToEnd(getDeviceBlock());
   geometry->name = program.symbol + "_kernel" + std::to_string(numKernels++);
@@ -140,7 +174,7 @@ LogicalResult Outliner::outlineKhronos(gpu::LaunchOp launch) {
       [&](Value value) { return value.getParentBlock() == &func.front(); });
   auto kernel = ImplicitLocOpBuilder::atBlockEnd(b.getLoc(), &func.front());
   b.setInsertionPoint(launch);
-  Parameters parameters{target, b, kernel};
+  Parameters parameters{target, b, kernel, launch.getBody()};
   for (Value capture : captures) {
     Value inside;
     if (matchPattern(capture, m_Constant()))

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/SCF/Utils/Utils.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -43,11 +44,13 @@ void sched::unrollLongLoops(gpu::LaunchOp launch) {
 namespace {
 struct TripCounter {
   Value evaluate(Value value);
-  Value countLoop(scf::ForOp loop);
+  bool isLoop(Operation *op) const;
+  Value getTrips(scf::ForOp loop);
   Value count(Operation *parent);
 
   HostBuilder &host;
   gpu::LaunchOp launch;
+  const Target &target;
   IRMapping &onHost;
 };
 } // namespace
@@ -78,43 +81,56 @@ Value TripCounter::evaluate(Value value) {
   return onHost.lookup(value);
 }
 
-Value TripCounter::countLoop(scf::ForOp loop) {
-  Value once = count(loop);
+/// Whether `op` is a loop, or will become one.
+bool TripCounter::isLoop(Operation *op) const {
+  if (target.hasInt64 ||
+      !isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+    return isa<LoopLikeOpInterface>(op);
+  Type type = getElementTypeOrSelf(op->getResult(0));
+  return type.isIndex() || type.getIntOrFloatBitWidth() > 32;
+}
+
+/// One trip stands for a number that depends on data.
+Value TripCounter::getTrips(scf::ForOp loop) {
   SmallVector<Value> bounds;
   for (Value bound : loop->getOperands().take_front(3)) {
     Value copy = evaluate(bound);
     if (!copy)
-      return once;
+      return host.constant(1);
     bounds.push_back(copy.getType().isIndex()
                          ? host.toI64(copy)
                          : host.createOrFold<arith::ExtSIOp>(host.i64, copy));
   }
-  auto atLeast = [&](Value value, int64_t least) {
-    return host.createOrFold<arith::MaxSIOp>(value, host.constant(least));
-  };
-  Value length = host.createOrFold<arith::SubIOp>(bounds[1], bounds[0]);
-  // One more for a partial step, and one for the test that ends the loop.
-  Value trips = host.createOrFold<arith::AddIOp>(
-      host.createOrFold<arith::DivSIOp>(atLeast(length, 0),
-                                        atLeast(bounds[2], 1)),
-      host.constant(2));
-  return host.createOrFold<arith::MulIOp>(trips, once);
+  Value one = host.constant(1);
+  Value length = arith::MaxSIOp::create(
+      host, arith::SubIOp::create(host, bounds[1], bounds[0]), one);
+  return arith::AddIOp::create(
+      host,
+      arith::DivSIOp::create(host, arith::SubIOp::create(host, length, one),
+                             arith::MaxSIOp::create(host, bounds[2], one)),
+      one);
 }
 
-/// One, and the trips of the loops in `parent`.
+/// The cost of running `parent`'s body once. The driver also charges each loop
+/// for the test that ends it, even in a branch that no thread takes.
 Value TripCounter::count(Operation *parent) {
-  Value total = host.constant(1);
+  int64_t tests = 0;
+  parent->walk([&](Operation *op) { tests += isLoop(op); });
+  Value total = host.constant(tests);
   parent->walk<WalkOrder::PreOrder>([&](scf::ForOp loop) {
     if (loop == parent)
       return WalkResult::advance();
-    total = host.createOrFold<arith::AddIOp>(total, countLoop(loop));
+    Value trips = getTrips(loop);
+    total = arith::AddIOp::create(
+        host, total, arith::MulIOp::create(host, trips, count(loop)));
     return WalkResult::skip();
   });
   return total;
 }
 
-Value sched::countTrips(HostBuilder &host, gpu::LaunchOp launch) {
+Value sched::countTrips(HostBuilder &host, gpu::LaunchOp launch,
+                        const Target &target) {
   IRMapping onHost;
   onHost.map(launch.getGridSize().x, launch.getGridSizeX());
-  return TripCounter{host, launch, onHost}.count(launch);
+  return TripCounter{host, launch, target, onHost}.count(launch);
 }

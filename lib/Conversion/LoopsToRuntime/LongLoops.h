@@ -9,6 +9,7 @@
 #define SCHED_LIB_CONVERSION_LOOPSTORUNTIME_LONGLOOPS_H
 
 #include "Program.h"
+#include "Target/Target.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -19,7 +20,7 @@ void unrollLongLoops(gpu::LaunchOp launch);
 
 /// Computes on the host, as an i64, the trips of all loops of the first thread,
 /// were it to take every branch.
-Value countTrips(HostBuilder &host, gpu::LaunchOp launch);
+Value countTrips(HostBuilder &host, gpu::LaunchOp launch, const Target &target);
 
 } // namespace mlir::sched
 
