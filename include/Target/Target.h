@@ -22,6 +22,9 @@ struct Target {
   StringRef getName() const;
 
   bool isCPU() const { return kind == Kind::CPU; }
+  /// Whether any load or store can be masked for free, as with AVX-512. No
+  /// other CPU has vectors that wide.
+  bool hasMaskRegisters() const { return isCPU() && vectorBytes == 64; }
   bool isCUDA() const { return kind == Kind::CUDA; }
   bool isVulkan() const { return kind == Kind::Vulkan; }
   bool isOpenCL() const {

@@ -3,6 +3,7 @@
 #include "Target/Library.h"
 
 #include "Khronos.h"
+#include "OddVectors.h"
 #include "Target/AscendC.h"
 #include "Target/TargetMachine.h"
 #include "Toolchain.h"
@@ -138,6 +139,8 @@ sched::emitHostCode(ModuleOp module, const Target &target, HostFormat format) {
     return failure();
   selectInstructions(*code, host);
   optimize(*code, **machine);
+  for (llvm::Function &function : *code)
+    padOddVectors(function);
 
   if (format != HostFormat::LLVM)
     return generateCode(*code, **machine,

@@ -188,21 +188,25 @@ Expr mapLanes(ArrayRef<Expr> operands, Formula formula) {
 }
 
 Expr mapChunks(ArrayRef<Expr> operands, int64_t lanes, Formula formula) {
-  auto chunkAt = [&](int64_t first) {
-    return formula(llvm::map_to_vector(operands, [&](Expr operand) {
-      return sliceLanes(operand, first, lanes);
-    }));
+  // LLVM joins and parts vectors at no cost only in halves.
+  int64_t total = getLanes(operands.front());
+  auto mapFrom = [&](auto &self, int64_t first, int64_t count) -> Expr {
+    if (count == lanes)
+      return formula(llvm::map_to_vector(operands, [&](Expr operand) {
+        return sliceLanes(operand, first, lanes);
+      }));
+    Expr low = self(self, first, count / 2);
+    Expr high = first + count / 2 < total
+                    ? self(self, first + count / 2, count / 2)
+                    : low;
+    return low.build<vector::ShuffleOp>(low, high,
+                                        llvm::to_vector(llvm::seq(count)));
   };
-  Expr result = chunkAt(0);
+  Expr result = mapFrom(mapFrom, 0,
+                        lanes * static_cast<int64_t>(llvm::PowerOf2Ceil(
+                                    llvm::divideCeilSigned(total, lanes))));
   if (!isa<VectorType>(operands.front().getType()))
     return result.build<vector::ExtractOp>(result, int64_t{0});
-  // LLVM takes the joined vector apart again at no cost.
-  int64_t total = getLanes(operands.front());
-  for (int64_t first = lanes; first < total; first += lanes) {
-    Expr chunk = sliceLanes(chunkAt(first), 0, first);
-    result = result.build<vector::ShuffleOp>(
-        result, chunk, llvm::to_vector(llvm::seq(first + lanes)));
-  }
   return sliceLanes(result, 0, total);
 }
 

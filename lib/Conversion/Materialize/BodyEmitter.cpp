@@ -150,6 +150,16 @@ void BodyEmitter::emitGuard(GuardOp guard) {
     return;
   }
 
+  // Without branches, the windows of neighbouring rows can share their loads.
+  if (context->hasFreeMasks() && !inside.isUniform()) {
+    llvm::SaveAndRestore outer(mask);
+    mask.intersect(inside);
+    Value value = emit(guard.getRegion()).front();
+    values[guard] =
+        createSelect(builder, inside.emitLanes(emitter), value, otherwise);
+    return;
+  }
+
   auto [uniform, varying] = inside.partition();
   auto spread = [&](Value value) -> SmallVector<Value> {
     return {broadcast(builder, value, lanes)};
@@ -162,7 +172,7 @@ void BodyEmitter::emitGuard(GuardOp guard) {
         [&] { return spread(emitMasked(varying)); },
         [&] { return spread(otherwise); });
   };
-  if (inside.isUniform() || inside.isNeverFull() || context->hasFreeMasks())
+  if (inside.isUniform() || inside.isNeverFull())
     values[guard] = emitAtEdge().front();
   else // Most vectors are far from the edges.
     values[guard] = createIf(

@@ -18,11 +18,6 @@ using namespace mlir::sched;
 
 static constexpr int64_t kLineBytes = 64;
 
-bool sched::hasMaskRegisters(const Target &target) {
-  // No other CPU has vectors this wide.
-  return target.kind == Target::Kind::CPU && target.vectorBytes == 64;
-}
-
 Type sched::getMemoryType(Type element) {
   return element.isInteger(1) ? IntegerType::get(element.getContext(), 8)
                               : element;
@@ -38,7 +33,7 @@ SmallVector<IndexExpr> sched::getDenseStrides(ArrayRef<IndexExpr> shape) {
 Buffer Buffer::dense(Value memref, Type elementType, ArrayRef<IndexExpr> shape,
                      int64_t alignmentBytes, const Target &target) {
   SmallVector<IndexExpr> strides = getDenseStrides(shape);
-  bool isAVX512 = hasMaskRegisters(target);
+  bool isAVX512 = target.hasMaskRegisters();
   // AVX can mask only words, and its masked stores are slow.
   bool isAVX = target.kind == Target::Kind::CPU && target.vectorBytes == 32;
   return {.memref = memref,
@@ -194,7 +189,11 @@ SmallVector<Piece, 0> AccessEmitter::cut(ArrayRef<IndexExpr> offsets,
   for (auto &[base, lanes] : byBase) {
     LanesByOffset run;
     for (auto &entry : lanes) {
-      if (!run.empty() && entry.first - run.rbegin()->first > maxStep) {
+      // A row that is worth its own load would only be shuffled out again.
+      bool isRow = !buffer.needsAlignment && run.size() >= 8 &&
+                   run.rbegin()->first - run.begin()->first < std::ssize(run);
+      if (!run.empty() &&
+          entry.first - run.rbegin()->first > (isRow ? 1 : maxStep)) {
         cutRun(base, run, pieces);
         run.clear();
       }

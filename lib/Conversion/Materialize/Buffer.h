@@ -55,9 +55,6 @@ struct Buffer {
              const Mask &mask, Value value) const;
 };
 
-/// Whether `target` has AVX-512's masks for all loads and stores.
-bool hasMaskRegisters(const Target &target);
-
 /// The type in which `element` is kept in memory.
 Type getMemoryType(Type element);
 

@@ -54,7 +54,7 @@ public:
     return !launch.device.getTarget().isGPU();
   }
   bool hasFreeMasks() const override {
-    return hasMaskRegisters(launch.device.getTarget());
+    return launch.device.getTarget().hasMaskRegisters();
   }
   LaneIndices getPosition(Value axis) override;
   Value load(ReadOp read, BodyEmitter &body, const Mask &mask,

@@ -21,8 +21,11 @@ constexpr int64_t kCacheLineBytes = 64;
 /// Far enough ahead to hide both the page walk and the fetch.
 constexpr int64_t kPrefetchBytes = 16 << 10;
 
-/// Up to this many loads of a window are written out.
-constexpr int64_t kMaxWrittenOutWindow = 27;
+/// How many loads of `lanes` are written out for a window.
+inline int64_t getMaxWrittenOutLoads(int64_t lanes, int64_t most = 27) {
+  constexpr int64_t kMaxWrittenOutPoints = 4096;
+  return std::clamp<int64_t>(kMaxWrittenOutPoints / lanes, 1, most);
+}
 
 /// The lanes of one register of the widest type that the phase computes on.
 inline int64_t getRegisterLanes(const Phase &phase, const Target &target) {

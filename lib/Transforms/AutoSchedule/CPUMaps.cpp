@@ -100,13 +100,15 @@ static void blockRows(Planner &planner, const Phase &phase,
 void sched::scheduleAlongOutput(Planner &planner, const Phase &phase) {
   StageOp stage = phase.leader;
   SmallVector<Value> window = stage.getReduced();
-  SmallVector<Loop> inner =
-      unrollWindow(planner, window, phase.isDense ? kMaxWrittenOutWindow : 1);
+  auto writeOut = [&](int64_t lanes) {
+    return unrollWindow(planner, window,
+                        phase.isDense ? getMaxWrittenOutLoads(lanes) : 1);
+  };
   SmallVector<Value> outer = fuseSpatialRuns(planner, stage, phase.outputRuns);
   if (failed(planner.getStatus()))
     return;
   if (outer.empty())
-    return arrangeAsTasks(planner, phase, {}, inner, 1);
+    return arrangeAsTasks(planner, phase, {}, writeOut(1), 1);
 
   Value axis = outer.pop_back_val();
   Size size = Size::of(planner.getAlgebra(), axis);
@@ -119,15 +121,17 @@ void sched::scheduleAlongOutput(Planner &planner, const Phase &phase) {
   blockRows(planner, phase, outer);
 
   // A few channels do not fill a register, so it takes several positions.
+  Value together;
+  int64_t count = 1;
   if (phase.isDense && !slides && !outer.empty() && size.isStatic() &&
       size.typical * 2 <= width) {
     Size positions = Size::of(planner.getAlgebra(), outer.back());
-    int64_t count = std::min(width / std::gcd(width, size.typical),
-                             floorPowerOf2(positions.least));
+    count = std::min(width / std::gcd(width, size.typical),
+                     floorPowerOf2(positions.least));
     SmallVector<Value> parts =
         planner.tile(stage, outer.back(), count, Tail::Shift);
     outer.back() = parts[0];
-    inner.push_back({parts[1], Mapping::Vector});
+    together = parts[1];
   }
   lanes = planner.chooseScale("lanes", lanes, 256);
   planner.explain(llvm::formatv("{0} lanes go along the result", lanes));
@@ -138,9 +142,12 @@ void sched::scheduleAlongOutput(Planner &planner, const Phase &phase) {
 
   SmallVector<Value> parts =
       planner.tile(stage, axis, lanes, getSpatialTail(size, lanes));
-  inner.push_back({parts[1], Mapping::Vector});
+  SmallVector<Loop> inner = writeOut(count * lanes);
+  inner.append({{together, Mapping::Vector}, {parts[1], Mapping::Vector}});
   // In a row that is written out, it is known which lanes read padding.
-  if (slides && phase.isDense && size.isStatic() && size.typical <= lanes * 8) {
+  if (slides && phase.isDense && size.isStatic() &&
+      ceilDiv(size.typical, lanes) <=
+          getMaxWrittenOutLoads(lanes * phase.reduced.typical, 8)) {
     inner.insert(inner.begin(), {parts[0], Mapping::Unroll});
     return arrangeAsTasks(planner, phase, outer, inner, size.typical);
   }

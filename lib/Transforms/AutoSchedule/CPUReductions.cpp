@@ -15,6 +15,8 @@ static constexpr int64_t kChains = 4;
 /// The rows that a column sum streams at once, so that each accumulator is
 /// loaded and stored only once for all of them.
 static constexpr int64_t kRowsAtOnce = 4;
+/// A row of up to this many vectors takes longer to finish than to read.
+static constexpr int64_t kShortRowVectors = 16;
 /// The rows that a processor can prefetch at once.
 static constexpr int64_t kMaxStreams = 8;
 /// A run this long hides the time that the processor takes to notice it.
@@ -93,14 +95,18 @@ CPUReduction::Nest CPUReduction::tileRows() {
   // Short rows go side by side, so that one set of shuffles finishes them all
   // and the rest of the work is on vectors too.
   int64_t together = 1, lanes = width * chains;
-  if (phase.isDense && row.isAtMost(width * 8) && rows.typical >= width) {
+  if (phase.isDense && row.isAtMost(width * kShortRowVectors) &&
+      rows.typical >= width) {
     together = planner.chooseScale(
         "rows",
-        row.isAtMost(width * 4)
-            ? std::min<int64_t>(width, row.isAtMost(width) ? 16 : 8)
+        row.isAtMost(width * (phase.countPasses() > 1 ? 4 : 2))
+            ? std::min<int64_t>(width, 16)
             : 4,
         width);
     lanes = row.isAtMost(width) ? row.typical : width;
+    // The shuffles for a flat run grow with the square of an odd length.
+    if (lanes > 10 && lanes % 4 != 0)
+      lanes = ceilPowerOf2(lanes);
   } else if (row.most) {
     lanes = std::min(lanes, std::max(floorPowerOf2(row.typical / 2), width));
   }
@@ -317,9 +323,10 @@ void CPUReduction::apply(Nest nest) {
 void CPUReduction::schedule() {
   // What several passes use is kept, if it stays in the cache; else recomputed.
   bool isRow = phase.runs.back().isReduced && !phase.mustKeepOrder;
-  int64_t keptBytes = phase.reduced.typical * phase.computeBytes *
-                      (isRow ? phase.reduced.isAtMost(width * 8) ? width : 1
-                             : width * kChains * 2);
+  int64_t keptBytes =
+      phase.reduced.typical * phase.computeBytes *
+      (isRow ? phase.reduced.isAtMost(width * kShortRowVectors) ? width : 1
+             : width * kChains * 2);
   int64_t temporaries = llvm::count_if(phase.stages, [&](StageOp stage) {
     return phase.isFull(stage) && !stage.isReduction() && !stage.isOutput();
   });

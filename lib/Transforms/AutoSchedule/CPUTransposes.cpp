@@ -8,6 +8,9 @@ using namespace mlir::sched;
 /// A tile has many rows, so each fetches only two cache lines ahead.
 static constexpr int64_t kTileAheadBytes = 2 * kCacheLineBytes;
 
+/// The first cache keeps about this many lines that are this many bytes apart.
+static constexpr int64_t kCacheWays = 8, kCacheWayBytes = 4096;
+
 namespace {
 /// The innermost axes of the input or of the result, fused.
 struct Side {
@@ -31,6 +34,7 @@ private:
     return planner.tile(root, side.axis, side.lanes,
                         getSpatialTail(side.size, side.lanes));
   }
+  bool aliases(ArrayRef<Run> runs, Value axis) const;
   void turnInBlocks();
 
   Planner &planner;
@@ -76,26 +80,51 @@ void CPUTranspose::turnInBlocks() {
                  read.lanes * written.lanes);
 }
 
+/// Whether neighbours along `axis`, in memory that is laid out as `runs`, fall
+/// into one set of the first cache.
+bool CPUTranspose::aliases(ArrayRef<Run> runs, Value axis) const {
+  SmallVector<Value> inside;
+  for (const Run &run : llvm::reverse(runs)) {
+    if (llvm::is_contained(run.axes, axis))
+      break;
+    llvm::append_range(inside, run.axes);
+  }
+  return Size::of(planner.getAlgebra(), inside)
+      .isMultipleOf(kCacheWayBytes / phase.widestBytes);
+}
+
 void CPUTranspose::schedule() {
   IndexAlgebra &algebra = planner.getAlgebra();
   int64_t registerLanes = getRegisterLanes(phase, planner.target);
   // A tile should fit in the registers.
   int64_t width = std::min<int64_t>(registerLanes, 16);
   // A load or store of a whole cache line that is not aligned takes two.
-  if (width * phase.widestBytes == kCacheLineBytes &&
-      !(phase.runs.back().size.isMultipleOf(width) &&
-        phase.outputRuns.back().size.isMultipleOf(width)))
+  const Size &input = phase.runs.back().size,
+             &result = phase.outputRuns.back().size;
+  if (width * phase.widestBytes == kCacheLineBytes && !input.isAtMost(4) &&
+      !result.isAtMost(4) &&
+      !(input.isMultipleOf(width) && result.isMultipleOf(width)))
     width /= 2;
   width = planner.chooseScale("tile", width, registerLanes);
   TransposeSides sides = findTransposeSides(
       phase, algebra,
       planner.chooseScale("side", isUncached ? 256 : width * 2, 256));
   outer = sides.others;
+  // A tile has a row of the result for each lane of its read side, and the
+  // other way round. If both alias, neither side gains from fewer rows.
+  bool resultAliases = aliases(phase.outputRuns, sides.read.back());
+  bool inputAliases = aliases(phase.runs, sides.written.back());
   for (auto [side, axes] :
        {std::pair(&read, sides.read), std::pair(&written, sides.written)}) {
     Size size = Size::of(algebra, axes);
     int64_t lanes = width;
-    if (size.isStatic() && size.typical < width)
+    // A row of bytes would use so little of a cache line that it is evicted.
+    if (side == &read && registerLanes >= 4 * width && size.least >= 2 * width)
+      lanes *= 2;
+    if (resultAliases != inputAliases && resultAliases == (side == &read) &&
+        width * phase.widestBytes < kCacheLineBytes)
+      lanes = std::min(lanes, kCacheWays);
+    if (size.isStatic() && size.typical < lanes)
       lanes = size.typical <= 4 ? size.typical : floorPowerOf2(size.typical);
     *side = {planner.fuse(root, axes), size, lanes};
   }

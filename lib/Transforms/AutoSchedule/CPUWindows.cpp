@@ -17,6 +17,9 @@ static constexpr int64_t kMaxBufferedRows = 8;
 /// Up to this many loads of a row are written out, so that it is known which of
 /// their lanes read padding.
 static constexpr int64_t kMaxWrittenOutRow = 64;
+/// Up to this many loads of a column are written out, for LLVM to merge those
+/// that neighbouring rows have in common.
+static constexpr int64_t kMaxSharedLoads = 256;
 
 namespace {
 class SeparatedWindow {
@@ -37,6 +40,7 @@ private:
     return ((positions - 1) * slide.stride + reach) * channelLanes *
            phase.computeBytes;
   }
+  int64_t chooseRows(StageOp columns, const Size &height, int64_t positions);
   Value arrangeRow(StageOp stage, Value row, Value along, bool isContiguous);
 
   Planner &planner;
@@ -52,6 +56,8 @@ private:
   /// There are so few channels that a register takes several positions.
   bool isFlat = true;
   int64_t channelLanes = 1;
+  /// The buffered rows are written out, and so load each input row once.
+  bool sharesRows = false;
 };
 } // namespace
 
@@ -92,8 +98,9 @@ Value SeparatedWindow::arrangeRow(StageOp stage, Value row, Value along,
                                   bool isContiguous) {
   if (failed(planner.getStatus()))
     return nullptr;
-  SmallVector<Loop> taps = unrollWindow(
-      planner, SmallVector<Value>(stage.getReduced()), kMaxWrittenOutWindow);
+  SmallVector<Loop> taps =
+      unrollWindow(planner, SmallVector<Value>(stage.getReduced()),
+                   getMaxWrittenOutLoads(std::max(width, channelLanes)));
   Loop step{along};
   SmallVector<Loop> lanes{{channels, Mapping::Vector}};
   if (isFlat) {
@@ -114,19 +121,49 @@ Value SeparatedWindow::arrangeRow(StageOp stage, Value row, Value along,
         ceilDiv(size.typical, count) *
         Size::of(planner.getAlgebra(), SmallVector<Value>(stage.getReduced()))
             .typical;
-    if (stage != pool && size.isStatic() && loads <= kMaxWrittenOutRow)
+    if (stage != pool && size.isStatic() && loads <= kMaxWrittenOutRow &&
+        !sharesRows)
       step.mapping = Mapping::Unroll;
   }
   SmallVector<Loop> loops{{row}, step};
+  if (stage != pool && sharesRows)
+    loops = {step, {row, Mapping::Unroll}};
   llvm::append_range(loops, llvm::concat<Loop>(taps, lanes));
   planner.arrange(stage, loops);
   return getInnermost({row, step.axis});
 }
 
+/// Decides how many rows of `positions` are buffered, and whether they share.
+int64_t SeparatedWindow::chooseRows(StageOp columns, const Size &height,
+                                    int64_t positions) {
+  int64_t taps =
+      std::max<int64_t>(phase.reduced.typical / getStaticExtent(window), 1);
+  // Loads are not merged across the branches that padding may take.
+  bool isStraight = planner.target.hasMaskRegisters() ||
+                    columns.getBody().getOps<GuardOp>().empty();
+  int64_t most = std::min({getMaxWrittenOutLoads(width, kMaxSharedLoads) / taps,
+                           height.least, kMaxBufferedRows * 3});
+  sharesRows = phase.reduced.isStatic() && taps > 1 && most > 1 &&
+               planner.chooseFlag(
+                   "share", isStraight && (taps > slide.stride + 1 ||
+                                           !getSize(slide.output).isStatic()));
+  if (!sharesRows)
+    most = kMaxBufferedRows;
+  int64_t rows =
+      std::min(std::max<int64_t>(
+                   planner.target.l1Bytes / 2 / getBufferBytes(positions), 4),
+               most);
+  if (height.isStatic())
+    rows = balanceTile(height.typical, rows);
+  return planner.chooseScale("rows", rows, most);
+}
+
 void SeparatedWindow::schedule() {
   planner.explain("the window is reduced by columns and then along rows");
   StageOp columns = planner.separateWindow(pool, window, /*padded=*/true);
-  if (succeeded(planner.getStatus()) && isBeyondCache(planner, phase)) {
+  if (failed(planner.getStatus()))
+    return;
+  if (isBeyondCache(planner, phase)) {
     prefetchInput(planner, phase, columns);
     prepareResult(planner, phase, getSize(channels ? channels : slide.output),
                   isFlat ? width / channelLanes * channelLanes : channelLanes);
@@ -149,13 +186,10 @@ void SeparatedWindow::schedule() {
   }
   int64_t rows = 1;
   if (isFlat && !outer.empty()) {
-    rows = std::clamp<int64_t>(planner.target.l1Bytes / 2 /
-                                   getBufferBytes(positions),
-                               length.isStatic() ? 1 : 4, kMaxBufferedRows);
-    if (Size height = getSize(outer.back()); height.isStatic())
-      rows = balanceTile(height.typical, rows);
+    Size height = getSize(outer.back());
+    rows = chooseRows(columns, height, positions);
     SmallVector<Value> parts = planner.tile(
-        pool, outer.back(), planner.chooseScale("rows", rows, rows));
+        pool, outer.back(), rows, sharesRows ? Tail::Shift : Tail::Guard);
     outer.back() = parts[0];
     row = parts[1];
   }

@@ -134,10 +134,23 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
       if (phase.runs.size() > 2)
         list.add("short", {atMost(list.read, 31), atMost(list.written, 31)});
     } else if (phase.hasWindow && phase.runs.back().isReduced) {
+      // Windows that slide share loads between rows, if there are enough.
+      if (ArrayRef<Value> rows = ArrayRef(list.outputs).drop_back().take_back();
+          !rows.empty())
+        list.add("tall", {atLeast(rows, 8), atLeast(list.written, width),
+                          atMost(list.written, 512)});
       list.add("rows",
                {atLeast(list.written, width), atMost(list.written, 512)});
       list.add("tiny", atMost(list.written, width));
     } else if (phase.outputRuns.size() > 1) {
+      // A few channels share a register with their neighbours'.
+      for (int64_t size : {2, 3, 4})
+        list.add("of" + Twine(size),
+                 {exactly(list.written, size),
+                  atLeast(ArrayRef(list.outputs)
+                              .drop_back(list.written.size())
+                              .take_back(),
+                          width)});
       // With a bound on the rows, tasks can be made of several.
       list.add("wide", atLeast(list.written, width * 4));
       for (int64_t least : {width * 2, width})
@@ -154,13 +167,12 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
                {atMost(list.outputs, 16),
                 atLeast(list.reduced, 2 * kTaskBytes / phase.widestBytes)});
     if (!phase.runs.back().size.isStatic()) {
-      if (!hasPasses)
-        for (int64_t size : {2, 3, 4})
-          list.add("of" + Twine(size),
-                   {exactly(list.read, size), atLeast(list.outputs, width)});
-      list.add("short",
-               {atMost(list.read, width * 8), atMost(list.reduced, 4096),
-                atLeast(list.outputs, width)});
+      ExtentRequirement hasRows = atLeast(list.outputs, width);
+      for (int64_t size : {2, 3, 4})
+        list.add("of" + Twine(size), {exactly(list.read, size), hasRows});
+      for (int64_t most : {width, width * 16})
+        list.add("upto" + Twine(most), {atMost(list.read, most),
+                                        atMost(list.reduced, 4096), hasRows});
       if (hasPasses)
         list.add("cached", atMost(list.reduced, 16384));
     }
@@ -174,16 +186,17 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
     list.add("few",
              {atMost(list.outputs, 8192), atLeast(list.reduced, 256), isWide});
   list.add("wide", isWide);
-  if (!hasPasses) {
-    list.add("thin",
-             {atMost(list.outputs, width), atLeast(list.reduced, 4096)});
-    for (int64_t size : {2, 3, 4})
-      list.add("of" + Twine(size),
-               {exactly(list.read, size), atLeast(list.reduced, 64)});
-    list.add("thins", atMost(list.read, width));
-  }
-  list.add("narrow", {atMost(list.read, width * 4), atMost(list.outputs, 256),
-                      atLeast(list.reduced, 4096)});
+  ExtentRequirement isTall = atLeast(list.reduced, 4096);
+  for (int64_t size : {2, 3, 4})
+    list.add("of" + Twine(size),
+             {exactly(list.read, size), atLeast(list.reduced, 64)});
+  if (!hasPasses)
+    list.add("thin", {atMost(list.outputs, width), isTall});
+  list.add("thins", atMost(list.read, width));
+  if (!hasPasses)
+    list.add("narrow",
+             {atMost(list.read, width * 4), atMost(list.outputs, 256), isTall});
+  list.add("pairs", atMost(list.read, width * 2));
   list.add("batch", atMost(list.read, width * 4));
   return list.variants;
 }
