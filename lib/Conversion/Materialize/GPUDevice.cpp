@@ -28,6 +28,13 @@ struct Digit {
   int64_t size;
 };
 
+/// Workgroup memory for `count` states of `types`.
+struct Slots {
+  SmallVector<Type> types;
+  int64_t count;
+  SmallVector<Buffer, 1> buffers;
+};
+
 class GPUDevice final : public Device {
 public:
   using Device::Device;
@@ -72,11 +79,14 @@ private:
                    ArrayRef<Digit> ranks, Merge merge);
 
   SmallVector<Buffer, 1> allocateSlots(ValueRange state, int64_t slots);
+  SmallVector<Buffer, 1> takeSlots(ValueRange state, int64_t slots);
   SmallVector<Value> loadSlot(ArrayRef<Buffer> buffers, const IndexExpr &slot);
   Value getPointer(Value memref, const IndexExpr &offset, unsigned space);
   Value countBlock(Value counters, const IndexExpr &group, Value last);
 
   gpu::LaunchOp op;
+  /// The slots that merges of this launch have used.
+  SmallVector<Slots, 0> usedSlots;
   ThreadShape threads = {};
   std::array<IndexExpr, kThreadDims> threadIndex;
 };
@@ -86,6 +96,7 @@ void GPUDevice::launch(const GridIndex &grid, const ThreadShape &newThreads,
                        function_ref<void(const GridIndex &)> body) {
   IndexAlgebra &algebra = emitter.getAlgebra();
   threads = newThreads;
+  usedSlots.clear();
   int64_t cluster = threads[kClusterDim];
 
   // A grid that may be too high is laid along x instead.
@@ -264,6 +275,24 @@ SmallVector<Buffer, 1> GPUDevice::allocateSlots(ValueRange state,
   });
 }
 
+/// Where memory is getting short, takes an earlier merge's slots at the price
+/// of a barrier.
+SmallVector<Buffer, 1> GPUDevice::takeSlots(ValueRange state, int64_t slots) {
+  auto types = llvm::to_vector_of<Type>(state.getTypes());
+  int64_t bytes = 0;
+  for (Value buffer : op.getWorkgroupAttributions())
+    bytes += cast<MemRefType>(buffer.getType()).getNumElements() *
+             getByteWidth(getElementTypeOrSelf(buffer));
+  if (bytes > target.workgroupBytes / 4)
+    for (const Slots &used : usedSlots)
+      if (used.types == types && used.count >= slots) {
+        barrier();
+        return used.buffers;
+      }
+  usedSlots.push_back({types, slots, allocateSlots(state, slots)});
+  return usedSlots.back().buffers;
+}
+
 SmallVector<Value> GPUDevice::loadSlot(ArrayRef<Buffer> buffers,
                                        const IndexExpr &slot) {
   return llvm::map_to_vector(buffers, [&](const Buffer &buffer) {
@@ -276,7 +305,7 @@ SmallVector<Value> GPUDevice::loadSlot(ArrayRef<Buffer> buffers,
 void GPUDevice::mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> merged,
                            Digit digit, Digit sharers, Merge merge) {
   int64_t groups = getBlockSize() / digit.size / countThreads(merged);
-  SmallVector<Buffer, 1> buffers = allocateSlots(state, groups * digit.size);
+  SmallVector<Buffer, 1> buffers = takeSlots(state, groups * digit.size);
 
   SmallVector<Digit> all(merged);
   all.push_back(digit);

@@ -250,10 +250,12 @@ int64_t TilingPlanner::chooseColumnLanes(bool isSmall) const {
   // Little data is bound by latency, so it is spread as thinly as it can be.
   int64_t lanes = isSmall ? 1 : wide, height = phase.reduced.typical;
   // A short column stays with one thread, which then needs no exchange.
-  while (lanes * bytes > 4 && wantsResident && height <= kShortColumn / 2 &&
+  while (lanes > 1 && lanes * bytes > 4 && wantsResident &&
+         height <= kShortColumn / 2 &&
          lanes * height * phase.computeBytes > kEasyResidentBytes)
     lanes /= 2;
-  while (lanes * bytes > 4 && height <= kShortColumn && scattersStores(lanes))
+  while (lanes > 1 && lanes * bytes > 4 && height <= kShortColumn &&
+         scattersStores(lanes))
     lanes /= 2;
   while (lanes > 1 &&
          lanes * phase.stateValues * phase.computeBytes > kMaxStateBytes)
@@ -271,6 +273,10 @@ void TilingPlanner::planColumns() {
   int64_t blockSize = planner.chooseThreads(
       "block",
       kBlockThreads * (tiling.outputLanes < lanes || wantsResident ? 2 : 1));
+  // Each thread's state passes through workgroup memory.
+  int64_t stateBytes = lanes * phase.stateValues * phase.computeBytes;
+  blockSize = std::min(
+      blockSize, floorPowerOf2(target.workgroupBytes * 3 / 4 / stateBytes));
 
   const Run *above = phase.runs.size() > 1 ? &phase.runs.end()[-2] : nullptr;
   bool isNarrow = inner.most &&
