@@ -60,7 +60,9 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         help="with any overrides (cpu); several, or OpenCL or Vulkan, run without the peers",
     )
-    add("--small", action="store_true", help="the CPU's sizes, on any target")
+    size = parser.add_mutually_exclusive_group().add_argument
+    size("--small", action="store_true", help="the CPU's sizes, on any target")
+    size("--large", action="store_true", help="the GPU's sizes, on any target")
     add(
         "--peers",
         type=_peers,
@@ -94,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _select(args: argparse.Namespace, gpu: bool) -> list[Workload]:
-    gpu = gpu and not args.small
+    gpu = args.large or (gpu and not args.small)
     chosen = workloads(gpu)
     if args.sweep:
         chosen = sweep(
