@@ -18,9 +18,9 @@ add_sched_library(SchedTarget
   Header.cpp
   Khronos.cpp
   Library.cpp
-  OddVectors.cpp
   Target.cpp
   TargetMachine.cpp
+  VectorFixups.cpp
 
   LINK
   SchedAscendC

@@ -3,10 +3,10 @@
 #include "Target/Library.h"
 
 #include "Khronos.h"
-#include "OddVectors.h"
 #include "Target/AscendC.h"
 #include "Target/TargetMachine.h"
 #include "Toolchain.h"
+#include "VectorFixups.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -140,7 +140,7 @@ sched::emitHostCode(ModuleOp module, const Target &target, HostFormat format) {
   selectInstructions(*code, host);
   optimize(*code, **machine);
   for (llvm::Function &function : *code)
-    padOddVectors(function);
+    fixUpVectors(function);
 
   if (format != HostFormat::LLVM)
     return generateCode(*code, **machine,

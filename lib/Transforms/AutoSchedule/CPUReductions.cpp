@@ -207,9 +207,10 @@ CPUReduction::Nest CPUReduction::tileColumns() {
   // the strip itself in the second.
   lanes =
       planner.chooseScale("lanes", getTileLanes(across, width, chains), 256);
-  // Memory is fastest when read in long runs, and so by whole rows.
-  int64_t limit = target.l1Bytes / (isUncached ? 1 : 4) /
-                  (phase.stateValues * phase.computeBytes);
+  int64_t limit = target.l1Bytes / (phase.stateValues * phase.computeBytes);
+  // Memory is fastest when it is read by whole rows, which is worth the cache.
+  if (!isUncached || !across.isAtMost(limit))
+    limit /= 4;
   if (phase.countPasses() > 1)
     limit = std::min(limit,
                      std::max(std::min(target.l2Bytes / 4, kMaxKeptBytes) /

@@ -32,3 +32,7 @@ assert "vpunpcklwd" in code and "vpermt2w" not in code
 # Four rows of windows of 9 load and pad 12 rows between them.
 code = compile_dense(MaxPool("shared", (1, 1, 8, 200), I8, "nchw", 9, 1, 4))
 assert 0 < code.count("vpblendmb") <= 12
+
+# Two registers narrow to bf16 in one shuffle.
+code = compile_dense(Softmax("narrow", (2, 1024), BF16, axis=1))
+assert "vpermt2w" in code and "vpmovdw" not in code

@@ -65,6 +65,9 @@ show("transpose_square", AVX512, "asm", *HINTS)
 # CHECK: transpose_square
 # CHECK-NEXT: has prefetcht1 vmovnt
 show("transpose_square", UNCACHED, "asm", *HINTS)
+# CHECK: transpose_heads
+# CHECK-NEXT: has prefetcht1 vmovnt
+show("transpose_heads", UNCACHED, "asm", *HINTS)
 # CHECK: transpose_add
 # CHECK-NEXT: has prefetcht1{{$}}
 show("transpose_add", UNCACHED, "asm", *HINTS)

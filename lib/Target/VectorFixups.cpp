@@ -1,10 +1,11 @@
-//===- OddVectors.cpp - Vectors whose length is no power of two -----------===//
+//===- VectorFixups.cpp - Around the gaps in LLVM's back ends -------------===//
 
-#include "OddVectors.h"
+#include "VectorFixups.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 static unsigned countLanes(const llvm::Value *value) {
   auto *type = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
@@ -46,7 +47,9 @@ static void padPhi(llvm::PHINode *phi) {
   phi->eraseFromParent();
 }
 
-void mlir::sched::padOddVectors(llvm::Function &function) {
+/// A vector whose length is no power of two would go from one block to another
+/// one element at a time.
+static void padOddVectors(llvm::Function &function) {
   for (llvm::Instruction *op : findOddVectors(function))
     if (auto *phi = llvm::dyn_cast<llvm::PHINode>(op))
       padPhi(phi);
@@ -62,4 +65,44 @@ void mlir::sched::padOddVectors(llvm::Function &function) {
           user->getParent() != op->getParent())
         use.set(resize(wide, lanes, user->getIterator()));
   }
+}
+
+/// x86 ignores that a store is non-temporal if it is one of half floats.
+static void streamHalvesAsWords(llvm::StoreInst &store) {
+  llvm::Value *value = store.getValueOperand();
+  unsigned lanes = countLanes(value);
+  if (lanes % 2 != 0 || !value->getType()->getScalarType()->is16bitFPTy() ||
+      !store.hasMetadata(llvm::LLVMContext::MD_nontemporal))
+    return;
+  llvm::IRBuilder<> builder(&store);
+  auto *words = llvm::FixedVectorType::get(builder.getFloatTy(), lanes / 2);
+  // Without the fence, the cast would be folded into the store.
+  store.setOperand(0, builder.CreateArithmeticFence(
+                          builder.CreateBitCast(value, words), words));
+}
+
+/// Narrowing to bf16 keeps the upper halves of words. AVX-512 takes those of
+/// two registers in one shuffle, where it would shift and narrow each.
+static void shuffleUpperHalves(llvm::Instruction &op) {
+  using namespace llvm::PatternMatch;
+  llvm::Value *words = nullptr;
+  unsigned lanes = countLanes(&op);
+  if (lanes % 32 != 0 || op.getType()->getScalarSizeInBits() != 16 ||
+      !match(&op, m_Trunc(m_LShr(m_Value(words), m_SpecificInt(16)))) ||
+      words->getType()->getScalarSizeInBits() != 32)
+    return;
+  llvm::IRBuilder<> builder(&op);
+  llvm::Value *halves = builder.CreateBitCast(
+      words, llvm::FixedVectorType::get(builder.getInt16Ty(), lanes * 2));
+  op.replaceAllUsesWith(
+      builder.CreateShuffleVector(halves, llvm::createStrideMask(1, 2, lanes)));
+}
+
+void mlir::sched::fixUpVectors(llvm::Function &function) {
+  for (llvm::Instruction &op : llvm::instructions(function)) {
+    shuffleUpperHalves(op);
+    if (auto *store = llvm::dyn_cast<llvm::StoreInst>(&op))
+      streamHalvesAsWords(*store);
+  }
+  padOddVectors(function);
 }
