@@ -1,4 +1,4 @@
-//===- Parse.h - Read IR that may nest too deeply ---------------*- C++ -*-===//
+//===- Parse.h - Read IR that could crash MLIR ------------------*- C++ -*-===//
 //
 // MLIR parses, verifies and frees nested IR by recursion, and has no limit of
 // its own short of the end of the stack.
@@ -14,8 +14,9 @@
 
 namespace mlir::sched {
 
-/// Reports an error if the text in `source` nests too deeply.
-LogicalResult checkNesting(llvm::MemoryBufferRef source, MLIRContext *context);
+/// Reports an error if the text in `source` nests too deeply, or has something
+/// else that MLIR's parser crashes on or does not explain.
+LogicalResult checkText(llvm::MemoryBufferRef source, MLIRContext *context);
 
 /// Reads text or bytecode as `parseSourceFile` does, within the limit.
 OwningOpRef<ModuleOp>

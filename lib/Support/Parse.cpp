@@ -1,4 +1,4 @@
-//===- Parse.cpp - Read IR that may nest too deeply -----------------------===//
+//===- Parse.cpp - Read IR that could crash MLIR --------------------------===//
 
 #include "Support/Parse.h"
 
@@ -79,17 +79,27 @@ int64_t NestingScanner::consume(StringRef &text) {
   return depth;
 }
 
-LogicalResult sched::checkNesting(llvm::MemoryBufferRef source,
-                                  MLIRContext *context) {
+LogicalResult sched::checkText(llvm::MemoryBufferRef source,
+                               MLIRContext *context) {
   if (isBytecode(source))
     return success();
+  StringRef text = source.getBuffer();
+  auto locate = [&](StringRef rest) {
+    StringRef before = text.drop_back(rest.size());
+    return FileLineColLoc::get(context, source.getBufferIdentifier(),
+                               before.count('\n') + 1,
+                               before.size() - before.rfind('\n'));
+  };
+  if (text.starts_with("\xEF\xBB\xBF"))
+    return emitError(locate(text),
+                     "MLIR text cannot start with a byte order mark");
   NestingScanner scanner;
-  for (StringRef rest = source.getBuffer(); !rest.empty();) {
-    StringRef before = source.getBuffer().drop_back(rest.size());
+  for (StringRef rest = text; !rest.empty();) {
+    StringRef here = rest;
+    if (here.starts_with("array<index"))
+      return emitError(locate(here), "an array cannot hold 'index'; use i64");
     if (scanner.consume(rest) > kMaxNesting)
-      return refuseNesting(FileLineColLoc::get(
-          context, source.getBufferIdentifier(), before.count('\n') + 1,
-          before.size() - before.rfind('\n')));
+      return refuseNesting(locate(here));
   }
   return success();
 }
@@ -113,14 +123,8 @@ static LogicalResult checkRegions(Operation *root) {
 OwningOpRef<ModuleOp>
 sched::parseModule(const std::shared_ptr<llvm::SourceMgr> &sources,
                    MLIRContext *context) {
-  llvm::MemoryBufferRef source =
-      *sources->getMemoryBuffer(sources->getMainFileID());
-  if (source.getBuffer().starts_with("\xEF\xBB\xBF")) {
-    emitError(FileLineColLoc::get(context, source.getBufferIdentifier(), 1, 1),
-              "MLIR text cannot start with a byte order mark");
-    return nullptr;
-  }
-  if (failed(checkNesting(source, context)))
+  if (failed(checkText(*sources->getMemoryBuffer(sources->getMainFileID()),
+                       context)))
     return nullptr;
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(context, /*verifyAfterParse=*/false));

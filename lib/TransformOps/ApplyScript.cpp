@@ -5,6 +5,7 @@
 #include "ScriptTarget.h"
 #include "Support/Parse.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace mlir::sched {
@@ -14,6 +15,19 @@ namespace mlir::sched {
 
 using namespace mlir;
 using namespace mlir::sched;
+
+/// Upstream runs each op of a named sequence without asking whether it can.
+static LogicalResult checkSteps(ModuleOp script) {
+  WalkResult walk =
+      script.walk([](transform::NamedSequenceOp sequence) -> WalkResult {
+        for (Operation &op : sequence.getBody().getOps())
+          if (!isa<transform::TransformOpInterface, transform::YieldOp>(op))
+            return op.emitError()
+                   << "'" << op.getName() << "' is not a transform op";
+        return success();
+      });
+  return failure(walk.wasInterrupted());
+}
 
 static LogicalResult applyScript(Operation *root, StringRef file,
                                  StringRef target) {
@@ -26,7 +40,7 @@ static LogicalResult applyScript(Operation *root, StringRef file,
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(*text), SMLoc());
   OwningOpRef<ModuleOp> script = parseModule(sources, context);
-  if (!script)
+  if (!script || failed(checkSteps(*script)))
     return failure();
 
   StringRef name = transform::TransformDialect::kTransformEntryPointSymbolName;

@@ -14,6 +14,8 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace mlir;
@@ -63,11 +65,22 @@ LogicalResult Trial::run(ModuleOp module, StringRef passes) {
   return success();
 }
 
+static bool hasWellFormedLists(StringRef line) {
+  static const llvm::Regex key("(dimensions|permutation) *=");
+  static const llvm::Regex list(
+      R"((dimensions|permutation) = \[[0-9]{1,9}(, [0-9]{1,9})*\]$)");
+  return !key.match(line) || list.match(line);
+}
+
 void Trial::run(StringRef input) {
   ScopedDiagnosticHandler handler(context, [&](Diagnostic &diagnostic) {
     if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
       errors += diagnostic.str() + "\n";
   });
+  // Upstream's linalg ops crash once they have reported a malformed list.
+  if (input.contains("linalg.") &&
+      !llvm::all_of(llvm::split(input, '\n'), hasWellFormedLists))
+    return;
   auto [program, script] = input.split(fuzz::kScriptDivider);
   OwningOpRef<ModuleOp> module = parse(program);
   if (!module || failed(run(*module, "convert-linalg-to-sched")))

@@ -12,12 +12,17 @@ using namespace llvm;
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerMutate(char *data, size_t size, size_t maxSize);
 
+static constexpr StringLiteral kNumbers =
+    "0 1 2 3 4 7 8 16 33 64 1024 4096 65536 -1 1000000000 2147483648 "
+    "281474976710656 9223372036854775807 -9223372036854775808";
+static constexpr StringLiteral kMappings =
+    "serial unroll vector tile thread.x thread.y thread.z block.x block.y "
+    "block.z cluster core";
+
 /// Words that can take each other's place.
 static constexpr StringLiteral kAlternatives[] = {
-    "0 1 2 3 4 7 8 16 33 64 1024 4096 65536 -1 1000000000 2147483648 "
-    "281474976710656 9223372036854775807 -9223372036854775808",
-    "serial unroll vector tile thread.x thread.y thread.z block.x block.y "
-    "block.z cluster core",
+    kNumbers,
+    kMappings,
     "private workgroup global",
     "guard exact peel shift lead",
     "at_least at_most multiple_of",
@@ -45,7 +50,7 @@ static SmallVector<StringRef> getAlternatives(StringRef word,
     if (auto group = to_vector(split(line, ' ')); is_contained(group, word))
       return group;
   if (all_of(word, isDigit))
-    return to_vector(split(kAlternatives[0], ' '));
+    return to_vector(split(kNumbers, ' '));
   return filter_to_vector(
       words, [&](StringRef other) { return other.front() == word.front(); });
 }
@@ -81,8 +86,7 @@ static std::string mutateText(StringRef text, std::mt19937 &random) {
 extern "C" size_t LLVMFuzzerCustomMutator(char *data, size_t size,
                                           size_t maxSize, unsigned seed) {
   std::mt19937 random(seed);
-  // Where there is a script, the program mostly stays as it is. Its bytes are
-  // never mutated, because upstream's linalg.reduce crashes on a syntax error.
+  // Where there is a script, the program mostly stays as it is.
   size_t divider =
       StringRef(data, size).find(mlir::sched::fuzz::kScriptDivider);
   size_t kept = divider == StringRef::npos ? 0 : divider;

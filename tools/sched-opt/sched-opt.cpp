@@ -24,7 +24,7 @@ static LogicalResult run(StringRef inputPath, StringRef outputPath,
   std::string message;
   auto input = onlyLists ? llvm::MemoryBuffer::getMemBuffer("")
                          : openInputFile(inputPath, &message);
-  if (input && failed(sched::checkNesting(*input, &context)))
+  if (input && failed(sched::checkText(*input, &context)))
     return failure();
   auto output = input ? openOutputFile(outputPath, &message) : nullptr;
   if (!output)

@@ -128,10 +128,15 @@ bool importer::isSupported(Operation *op) {
     return false;
   return llvm::TypeSwitch<Operation *, bool>(op)
       .Case(isSupportedLinalgOp)
-      .Case<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-            tensor::ConcatOp, tensor::ExtractOp, tensor::ExtractSliceOp,
-            tensor::FromElementsOp, tensor::InsertOp, tensor::InsertSliceOp,
-            tensor::SplatOp>([](auto) { return true; })
+      // Upstream's verifier looks at only 32 bits of each dimension.
+      .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp>([](auto reshape) {
+        return llvm::all_of(reshape.getReassociationIndices(), [](auto &group) {
+          return llvm::all_of(group, llvm::isUInt<32>);
+        });
+      })
+      .Case<tensor::CastOp, tensor::ConcatOp, tensor::ExtractOp,
+            tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::InsertOp,
+            tensor::InsertSliceOp, tensor::SplatOp>([](auto) { return true; })
       .Case<tensor::PadOp, tensor::GenerateOp>(hasSupportedBody)
       .Case([](tensor::EmptyOp empty) {
         return llvm::any_of(empty->getUsers(),

@@ -3,6 +3,7 @@
 #include "Dialect/Sched/SchedOps.h"
 
 #include "mlir/IR/OpImplementation.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -61,10 +62,24 @@ static void printExtent(OpAsmPrinter &printer, Operation *, Value dynamicExtent,
 /// lambda ::= `(` typed-arguments `)` region
 static ParseResult parseLambda(OpAsmParser &parser, Region &region) {
   SmallVector<OpAsmParser::Argument> arguments;
-  return failure(parser.parseArgumentList(arguments,
-                                          AsmParser::Delimiter::Paren,
-                                          /*allowType=*/true) ||
-                 parser.parseRegion(region, arguments));
+  SMLoc loc = parser.getCurrentLocation();
+  if (parser.parseArgumentList(arguments, AsmParser::Delimiter::Paren,
+                               /*allowType=*/true) ||
+      parser.parseRegion(region, arguments))
+    return failure();
+
+  // After a later error, the generated parser would free the region and leave
+  // an earlier op with a dangling operand.
+  DenseSet<Operation *> inside, users;
+  region.walk([&](Operation *op) {
+    inside.insert(op);
+    users.insert_range(op->getUsers());
+  });
+  if (llvm::set_is_subset(users, inside))
+    return success();
+  for (Block &block : region)
+    block.dropAllDefinedValueUses();
+  return parser.emitError(loc, "a value of this region is used outside it");
 }
 
 static void printLambda(OpAsmPrinter &printer, Operation *, Region &region) {

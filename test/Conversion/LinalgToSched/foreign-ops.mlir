@@ -58,3 +58,11 @@ func.func @size_from_data(%size: tensor<index>, %value: f32) -> tensor<?xf32> {
   %y = tensor.splat %value[%n] : tensor<?xf32>
   return %y : tensor<?xf32>
 }
+
+// Upstream's verifier takes 2^32 for dimension 0.
+// CHECK-LABEL: func.func @dimension_past_32_bits
+// CHECK-NEXT:    tensor.expand_shape %arg0 {{\[\[}}4294967296, 1]]
+func.func @dimension_past_32_bits(%x: tensor<4xf32>) -> tensor<4x1xf32> {
+  %y = tensor.expand_shape %x [[4294967296, 1]] output_shape [4, 1] : tensor<4xf32> into tensor<4x1xf32>
+  return %y : tensor<4x1xf32>
+}

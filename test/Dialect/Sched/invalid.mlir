@@ -764,3 +764,14 @@ func.func @size_depends_on_itself() -> tensor<?xf32> {
   }
   return %y : tensor<?xf32>
 }
+
+// -----
+
+func.func @value_escapes_a_combiner() {
+  %early = math.exp %sum : f32
+  // expected-error @+1 {{a value of this region is used outside it}}
+  %add = sched.combiner "add" identity [0.0 : f32] merge(%a: f32, %b: f32) {
+    %sum = arith.addf %a, %b : f32
+    sched.yield %sum : f32
+  } step(oops)
+}
