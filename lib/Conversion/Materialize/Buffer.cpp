@@ -178,10 +178,13 @@ SmallVector<Piece, 0> AccessEmitter::cut(ArrayRef<IndexExpr> offsets,
   llvm::MapVector<IndexExpr, LanesByOffset, std::map<IndexExpr, unsigned>,
                   std::vector<std::pair<IndexExpr, LanesByOffset>>>
       byBase;
-  for (auto [lane, offset] : llvm::enumerate(offsets))
+  for (auto [lane, offset] : llvm::enumerate(offsets)) {
+    // Huge constants stay in the base, since their distances would overflow.
+    int64_t constant = offset.getConstantTerm();
+    constant = llvm::isInt<62>(constant) ? constant : 0;
     if (!mask.isNever(lane))
-      byBase[offset.withoutConstantTerm()][offset.getConstantTerm()].push_back(
-          static_cast<int64_t>(lane));
+      byBase[offset - constant][constant].push_back(static_cast<int64_t>(lane));
+  }
 
   // A vector load pays as long as it brings at least two wanted elements.
   int64_t maxStep = isLoad ? std::max<int64_t>(maxLength / 2, 1) : 1;
