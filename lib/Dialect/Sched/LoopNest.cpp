@@ -298,6 +298,13 @@ std::optional<SmallVector<Value>> LoopNest::getReducedDigits() const {
         !std::equal(sources.begin(), sources.end(), first))
       return std::nullopt;
     first = digits.erase(first, first + sources.size());
+    // An origin that moves with a later digit takes elements out of turn.
+    if (auto split = dyn_cast<SplitOp>(relation))
+      for (Value index : split.getOriginIndices())
+        if (std::any_of(first, digits.end(), [&](Value later) {
+              return getLeaves(later) & getLeaves(index);
+            }))
+          return std::nullopt;
     digits.insert(first, relation->result_begin(), relation->result_end());
   }
   return digits;

@@ -86,6 +86,12 @@ transform.sched.reorder %k["fold"] ["d2", "d1"]
 // expected-error @above {{so its reduced loops must keep their order}}
 
 // -----
+// The tiles of "d1" would begin at another place for each "d2".
+// KERNEL: ordered
+transform.sched.split %k["fold"] "d1" by 4 origin "in0" align 2
+// expected-error @above {{so its reduced loops must keep their order}}
+
+// -----
 // KERNEL: ordered
 transform.sched.vectorize %k["fold"] "d2"
 // expected-error @above {{so "d2" must run in order, not as 'vector'}}
