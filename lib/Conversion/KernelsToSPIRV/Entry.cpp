@@ -64,6 +64,7 @@ private:
   Value getPointer(Value view, ValueRange indices);
   Value convertId(Operation *id);
   Value convertAtomic(memref::AtomicRMWOp op);
+  void hideResult(arith::TruncFOp op);
   LogicalResult convert(Operation *op);
 
   gpu::GPUFuncOp kernel;
@@ -75,6 +76,8 @@ private:
   DenseMap<Value, Place> places;
   /// Vulkan: what the launcher adds to the block's index along x.
   Value firstBlock;
+  /// Vulkan: an i32 that the driver cannot know to be zero.
+  Value hiddenZero;
 };
 } // namespace
 
@@ -136,6 +139,9 @@ SmallVector<Value> EntryBuilder::loadScalars(ArrayRef<Type> types,
 
 void EntryBuilder::bindVulkanBuffer(Value buffer, int32_t binding,
                                     Value distance) {
+  if (!hiddenZero)
+    hiddenZero =
+        spirv::UDivOp::create(b, distance, constant(SCHED_BINDING_ALIGNMENT));
   BufferUse use = BufferUse::of(buffer);
   for (Value view : use.views) {
     int64_t bytes = getUnitBytes(view);
@@ -282,6 +288,19 @@ Value EntryBuilder::convertAtomic(memref::AtomicRMWOp op) {
   }
 }
 
+/// NVIDIA's driver drops a rounding whose result is widened again.
+void EntryBuilder::hideResult(arith::TruncFOp op) {
+  b.setInsertionPointAfter(op);
+  Type bits = b.getIntegerType(op.getType().getIntOrFloatBitWidth());
+  Value zero = bits == hiddenZero.getType()
+                   ? hiddenZero
+                   : arith::TruncIOp::create(b, bits, hiddenZero);
+  auto rounded = arith::BitcastOp::create(b, bits, op);
+  Value hidden = arith::BitcastOp::create(
+      b, op.getType(), arith::XOrIOp::create(b, rounded, zero));
+  op.getResult().replaceAllUsesExcept(hidden, rounded);
+}
+
 LogicalResult EntryBuilder::convert(Operation *op) {
   b.setLoc(op->getLoc());
   b.setInsertionPoint(op);
@@ -346,6 +365,8 @@ FailureOr<spirv::FuncOp> EntryBuilder::build() {
     bindLocal(buffer, number);
   body->getOperations().splice(body->end(), kernel.front().getOperations());
 
+  if (hiddenZero)
+    func.walk([&](arith::TruncFOp op) { hideResult(op); });
   if (func.walk([&](Operation *op) { return WalkResult(convert(op)); })
           .wasInterrupted())
     return failure();

@@ -217,7 +217,7 @@ def instantiate(case, kind, approximate, lanes=None):
     return re.sub(r"\$<(.*?)>", rf"{before}\1{after}", body)
 
 
-def check(case, kind, approximate, operands, result, label):
+def check(case, kind, approximate, operands, result, label, may_flush=False):
     """Prints the largest error, and returns whether every result is within its bound."""
     x, y, actual = map(kind.decode, (*operands, result))
     exact = case.exact(x, y)
@@ -233,6 +233,8 @@ def check(case, kind, approximate, operands, result, label):
     is_right = (error <= bound) & (np.signbit(actual) == np.signbit(exact))
     is_right &= (actual == exact) | (np.isfinite(exact) & (exact != 0))
     is_right = np.where(np.isnan(exact), np.isnan(actual), is_right & ~np.isnan(actual))
+    if may_flush and kind in (F32, BF16):
+        is_right |= np.any([(0 < abs(v)) & (abs(v) < 2.0**-126) for v in (x, y, exact)], axis=0)
 
     title = f"{label} {case.name} {kind.name}{' afn' * approximate}"
     share = np.nan_to_num(error / bound).max()
