@@ -101,6 +101,7 @@ private:
   IndexExpr intern(AtomInfo info);
   IndexExpr applyEqualities(const IndexExpr &expr) const;
   void assume(RequireExtentOp requirement);
+  void boundSources(RequireExtentOp requirement);
 
   SmallVector<AtomInfo, 0> atoms;
   std::map<

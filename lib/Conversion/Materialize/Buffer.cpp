@@ -121,6 +121,7 @@ private:
     return std::gcd(algebra.getDivisor(offset) * bytes, buffer.alignmentBytes);
   }
   Mask getInBounds(const IndexExpr &start, int64_t length) const;
+  Value emitOffset(const IndexExpr &offset) const;
   Value loadPlain(const Piece &piece) const;
   Value loadMasked(const Piece &piece, Mask places) const;
   Value loadOverhanging(const Piece &piece) const;
@@ -213,6 +214,11 @@ Mask AccessEmitter::getInBounds(const IndexExpr &start, int64_t length) const {
   return inBounds;
 }
 
+/// An offset that is used is inside the buffer, however loose its own range is.
+Value AccessEmitter::emitOffset(const IndexExpr &offset) const {
+  return emitter.emitWithin(offset, {0, algebra.getRange(buffer.size).max});
+}
+
 /// Lengthens `places` to a whole register, by lanes that are off.
 static Mask padToRegister(const Mask &places, int64_t length,
                           const IndexAlgebra &algebra) {
@@ -241,7 +247,7 @@ Value AccessEmitter::loadMasked(const Piece &piece, Mask places) const {
 Value AccessEmitter::loadPlain(const Piece &piece) const {
   if (isRagged(piece))
     return loadMasked(piece, Mask());
-  Value offset = emitter.emit(piece.start);
+  Value offset = emitOffset(piece.start);
   Value loaded;
   if (piece.length == 1)
     loaded = memref::LoadOp::create(builder, buffer.memref, offset);
@@ -330,7 +336,7 @@ Value AccessEmitter::load(const Piece &piece, const Mask &mask,
 }
 
 void AccessEmitter::storeWhole(const Piece &piece, Value value) const {
-  Value offset = emitter.emit(piece.start);
+  Value offset = emitOffset(piece.start);
   if (piece.length == 1) {
     memref::StoreOp::create(builder, value, buffer.memref, offset);
     return;
@@ -366,7 +372,7 @@ void AccessEmitter::store(const Piece &piece, const Mask &mask,
   if (wanted.isUniform())
     return createIfThen(builder, wanted.emitAll(emitter),
                         [&] { storeWhole(piece, value); });
-  Value offset = emitter.emit(piece.start);
+  Value offset = emitOffset(piece.start);
   vector::MaskedStoreOp::create(builder, buffer.memref, offset,
                                 wanted.emitLanes(emitter), value,
                                 llvm::Align(bytes));

@@ -191,6 +191,17 @@ Value IndexEmitter::emit(const IndexExpr &expr, Type type) {
                  [&] { return convert(emitSum(expr, natural), type); });
 }
 
+Value IndexEmitter::emitWithin(const IndexExpr &expr, Interval range) {
+  IndexExpr base = expr.withoutConstantTerm();
+  int64_t constant = expr.getConstantTerm();
+  if (!preferInt32 || !getType(base).isIndex() ||
+      !(range + Interval::exactly(-constant)).fitsInt32())
+    return emit(expr);
+  Value wide =
+      convert(emit(base, builder.getI32Type()), builder.getIndexType());
+  return builder.createOrFold<arith::AddIOp>(wide, emit(constant));
+}
+
 Value IndexEmitter::emit(ArrayRef<IndexExpr> lanes, Type type) {
   if (llvm::all_equal(lanes))
     return emit(lanes.front(), type);

@@ -32,6 +32,8 @@ public:
 
   /// `expr` as an integer of `type`, which is `index` by default.
   Value emit(const IndexExpr &expr, Type type = {});
+  /// `expr` as an `index` that need only be right where it is within `range`.
+  Value emitWithin(const IndexExpr &expr, Interval range);
   /// A scalar if the lanes agree, else a vector.
   Value emit(ArrayRef<IndexExpr> lanes, Type type);
   /// The i1 that says `expr >= 0`.

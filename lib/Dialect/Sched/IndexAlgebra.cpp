@@ -197,6 +197,24 @@ Interval IndexAlgebra::getRange(const IndexExpr::Monomial &monomial) const {
     else if (fact.boundsFactors && llvm::includes(product, monomial))
       range = range.intersect({1, fact.range.max});
   }
+  if (facts.empty() || monomial.size() < 2 || range.min < 0 ||
+      range.fitsInt32())
+    return range;
+
+  // There are no more tiles than elements, so a fact about the sizes bounds a
+  // product that counts the tiles of one.
+  for (size_t place : llvm::reverse(llvm::seq(monomial.size()))) {
+    const AtomInfo &info = atoms[monomial[place]];
+    std::optional<IndexExpr::Atom> size =
+        info.lhs.withoutConstantTerm().asAtom();
+    if (info.kind != Kind::FloorDiv || !size || atoms[*size].range.min < 1 ||
+        info.lhs.getConstantTerm() >= info.rhs.asConstant().value_or(INT64_MIN))
+      continue;
+    IndexExpr::Monomial whole = monomial;
+    whole[place] = *size;
+    llvm::sort(whole);
+    return range.intersect({0, getRange(whole).max});
+  }
   return range;
 }
 

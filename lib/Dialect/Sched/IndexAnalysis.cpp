@@ -42,6 +42,8 @@ IndexAlgebra::IndexAlgebra(KernelOp kernel) {
   }
   for (RequireExtentOp requirement : kernel.getOps<RequireExtentOp>())
     assume(requirement);
+  for (RequireExtentOp requirement : kernel.getOps<RequireExtentOp>())
+    boundSources(requirement);
 }
 
 void IndexAlgebra::assume(RequireExtentOp requirement) {
@@ -73,6 +75,52 @@ void IndexAlgebra::assume(RequireExtentOp requirement) {
     Interval range = atoms[atom].range = getRange(IndexExpr::Monomial{atom});
     if (range.min == range.max)
       assumeEqual(IndexExpr::atom(atom), range.min);
+  }
+}
+
+/// An extent such as `(h + 1) / 2 - 1` counts the windows along a size. If a
+/// product of such extents is positive and bounded, so is that of their sizes.
+void IndexAlgebra::boundSources(RequireExtentOp requirement) {
+  if (!requirement.getAtLeast() || !requirement.getAtMost())
+    return;
+  SmallVector<IndexExpr> factors = llvm::map_to_vector(
+      requirement.getAxes(), [&](Value axis) { return getExtent(axis); });
+  Interval bound{1, static_cast<int64_t>(*requirement.getAtMost())};
+  if (llvm::any_of(factors, [](auto &f) { return f.asConstant() == 0; }))
+    return;
+
+  // Each round undoes an offset, and then a division. Every factor is at least
+  // 1, so `factor + c` is at most `factor * (1 + c)`.
+  auto grow = [&](int64_t by) { bound = bound * Interval{1, by}; };
+  for (bool undoesDivisions : {false, true}) {
+    IndexExpr::Monomial product;
+    for (IndexExpr &factor : factors) {
+      if (factor.asConstant())
+        continue;
+      std::optional<IndexExpr::Atom> atom =
+          factor.withoutConstantTerm().asAtom();
+      if (!atom || factor.getConstantTerm() > 0)
+        return;
+      grow(1 - factor.getConstantTerm());
+      factor = IndexExpr::atom(*atom);
+      const AtomInfo &info = atoms[*atom];
+      int64_t by = info.rhs.asConstant().value_or(0);
+      if (undoesDivisions && info.kind == AtomInfo::Kind::FloorDiv && by > 0) {
+        atom = info.lhs.withoutConstantTerm().asAtom();
+        if (!atom)
+          return;
+        grow(by + (by - 1 - info.lhs.getConstantTerm()));
+      }
+      product.push_back(*atom);
+    }
+    llvm::sort(product);
+    Fact &fact = facts[product];
+    if (fact.range.min > bound.max)
+      return;
+    fact.range = fact.range.intersect(bound);
+    fact.boundsFactors = true;
+    for (IndexExpr::Atom atom : product)
+      atoms[atom].range = getRange(IndexExpr::Monomial{atom});
   }
 }
 

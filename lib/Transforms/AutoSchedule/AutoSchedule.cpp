@@ -107,10 +107,12 @@ LogicalResult sched::autoSchedule(RewriterBase &rewriter, KernelOp kernel,
       seen.push_back(variant.extents);
       // Indices that fit in 32 bits are cheaper to divide and to keep in lanes.
       bool isLast = variant.extents.empty();
+      // Windows have far more points than their tensors have elements.
+      ExtentRequirement isSmall{phase->leader.getAxes(), 1, INT32_MAX / 2};
+      if (target.isGPU() && phase->hasWindow && phase->reduced.isStatic())
+        isSmall = {phase->leader.getSpatial(), 1, INT32_MAX / 16};
       if (!phase->outputs.isStatic() || !phase->reduced.isStatic())
-        variant.extents.push_back({.axes = phase->leader.getAxes(),
-                                   .atLeast = 1,
-                                   .atMost = INT32_MAX / 2});
+        variant.extents.push_back(isSmall);
       if (variant.extents.empty())
         break;
       variants.push_back(schedule.specialize(variant.name, {variant.extents}));
