@@ -32,6 +32,16 @@ public:
     return callOnLanes("llvm.nvvm.rcp.approx.ftz.f", x);
   }
   bool hasSlowDivision() const override { return true; }
+  /// No instruction spreads an f64 NaN, and LLVM's expansion takes over 20.
+  Expr extremum(Extremum kind, Expr a, Expr b) const override {
+    if (!a.getElementType().isF64())
+      return Arithmetic::extremum(kind, a, b);
+    bool isMaximum = kind == Extremum::Maximum;
+    // Only zeros can be equal and differ, and then the sign decides.
+    Expr winsTie = (isMaximum ? b : a).bits() < 0;
+    Expr wins = (isMaximum ? a > b : a < b) | ((a == b) & winsTie);
+    return select(wins | isNaN(a), a, b);
+  }
 };
 
 } // namespace

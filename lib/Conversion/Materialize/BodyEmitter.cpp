@@ -21,15 +21,19 @@ static bool isAffine(Operation *op) {
 Type HeldTypes::get(Type type) const {
   if (widensHalves && (type.isF16() || type.isBF16()))
     return Float32Type::get(type.getContext());
+  if (widensIntegers && (type.isInteger(8) || type.isInteger(16)))
+    return IntegerType::get(type.getContext(), 32);
   return type.isIndex() ? index : type;
 }
 
 Value HeldTypes::convert(ImplicitLocOpBuilder &builder, Value value) const {
   Type element = getElementTypeOrSelf(value);
-  if (!element.isFloat() || get(element) == element)
+  if (element.isIndex() || get(element) == element)
     return value;
-  return arith::ExtFOp::create(
-      builder, getLaneType(get(element), sched::getLaneCount(value)), value);
+  Type held = getLaneType(get(element), sched::getLaneCount(value));
+  if (element.isFloat())
+    return arith::ExtFOp::create(builder, held, value);
+  return arith::ExtSIOp::create(builder, held, value);
 }
 
 LaneIndices BodyEmitter::getIndices(Value value) {

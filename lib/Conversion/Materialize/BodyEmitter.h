@@ -15,9 +15,12 @@ struct HeldTypes {
   Type index;
   /// A CPU computes on half floats in f32, so what cannot round stays there.
   bool widensHalves = false;
+  /// A GPU computes on narrow integers in i32. Extending their sign keeps both
+  /// of their orders, so what is only compared stays there.
+  bool widensIntegers = false;
 
   Type get(Type type) const;
-  /// `value`, if it is a float, in the type that holds it.
+  /// `value`, unless it is an index, in the type that holds it.
   Value convert(ImplicitLocOpBuilder &builder, Value value) const;
 };
 

@@ -24,24 +24,37 @@ void Accumulators::store(const IndexExpr &slot, ValueRange state) const {
     buffer.store(emitter, buffer.getRowOffsets(slot), Mask(), value);
 }
 
-/// Whether `combiner` only chooses among its floats, so that it gives the same
-/// in a wider type.
-static bool neverRounds(CombinerOp combiner) {
-  WalkResult result = combiner->walk([](Operation *op) {
+/// Whether `combiner` only chooses among its values of the types that `matters`
+/// picks, so that it gives the same in a wider type.
+static bool onlyChooses(CombinerOp combiner, bool (*matters)(Type)) {
+  WalkResult result = combiner->walk([&](Operation *op) {
     return WalkResult(success(
         isa<arith::MaximumFOp, arith::MinimumFOp, arith::MaxNumFOp,
-            arith::MinNumFOp, arith::SelectOp, arith::CmpFOp, YieldOp>(op) ||
+            arith::MinNumFOp, arith::MaxSIOp, arith::MinSIOp, arith::MaxUIOp,
+            arith::MinUIOp, arith::SelectOp, arith::CmpFOp, arith::CmpIOp,
+            YieldOp>(op) ||
         llvm::none_of(llvm::concat<Value>(op->getOperands(), op->getResults()),
-                      [](Value value) { return value.getType().isFloat(); })));
+                      [&](Value value) { return matters(value.getType()); })));
   });
   return !result.wasInterrupted();
+}
+
+static HeldTypes chooseHeldTypes(CombinerOp combiner, const Target &target,
+                                 Type positionType) {
+  auto isFloat = [](Type type) { return type.isFloat(); };
+  auto isNarrow = [](Type type) {
+    return type.isInteger(8) || type.isInteger(16);
+  };
+  return {.index = positionType,
+          .widensHalves = !target.isGPU() && onlyChooses(combiner, isFloat),
+          .widensIntegers = target.isGPU() && onlyChooses(combiner, isNarrow)};
 }
 
 Reduction::Reduction(const LoopNest &nest, IndexEmitter &emitter,
                      Device &device, Type positionType)
     : nest(nest), combiner(nest.getStage().getCombinerOp()), emitter(emitter),
       device(device),
-      types{positionType, !device.getTarget().isGPU() && neverRounds(combiner)},
+      types(chooseHeldTypes(combiner, device.getTarget(), positionType)),
       isInOrder(nest.accumulatesInOrder()), blockSizes(nest.getLoops().size()) {
   LoopSet reduced = nest.getLoopsWith(Role::Reduced);
   depth = reduced ? llvm::countr_zero(reduced) : nest.getLoops().size();
@@ -159,10 +172,15 @@ SmallVector<Value> Reduction::toState(ValueRange elements) const {
 }
 
 SmallVector<Value> Reduction::toElements(SmallVector<Value> state) const {
-  for (auto [value, type] : llvm::zip(state, combiner.getStateTypes()))
-    if (type.isFloat() && types.get(type) != type)
-      value = arith::TruncFOp::create(
-          emitter.getBuilder(), getLaneType(type, getLaneCount(value)), value);
+  for (auto [value, type] : llvm::zip(state, combiner.getStateTypes())) {
+    if (type.isIndex() || types.get(type) == type)
+      continue;
+    Type own = getLaneType(type, getLaneCount(value));
+    if (type.isFloat())
+      value = arith::TruncFOp::create(emitter.getBuilder(), own, value);
+    else
+      value = arith::TruncIOp::create(emitter.getBuilder(), own, value);
+  }
   return state;
 }
 

@@ -94,6 +94,17 @@ def row_sum(combiner):
     return lambda f, x: reduce(f, combiner, x, [x.rank - 1])
 
 
+def double_extremum_case(name, combiner, sign):
+    """The reciprocal of the result tells its two zeros apart."""
+
+    def program(f, x):
+        return f.map(lambda m: f.op("divf", 1, m), reduce(f, combiner, x, [1]))
+
+    rows = sign * np.array([[0, -0.0], [-0.0, 0], [-0.0, -0.0], [nan, 2], [2, nan], [-4, 2]])
+    answer = sign * np.array([inf, inf, -inf, nan, nan, 0.5])
+    return EdgeCase(name, "f64", program, [(rows, answer), (np.repeat(rows, 3000, 1), answer)])
+
+
 def softmax_case(name, form, samples):
     return EdgeCase(name, "f32", lambda f, x: idioms.softmax(f, x, 1, form), samples, 1e-5)
 
@@ -136,6 +147,10 @@ def table():
                  [([[[1, 2, 3, 4, 5]]], [1.5, 3.5, 5]), (full((1, 2, LONG), 3), 3)], 1e-6),
         EdgeCase("signed_bytes", "i8", square_max_pool("maxsi", 2, 2, 0),
                  [([[-8, -7, -6, -5], [-4, -3, -2, -1]], [[-3, -1]]), (full((4, LONG), -5), -5)]),
+        EdgeCase("unsigned_bytes", "i8", row_sum("maxui"),
+                 [([[5, -2, 127, -128]], -2), (spread([5, -2, 127, -128], 0), -2)]),
+        double_extremum_case("double_maximum", "maximumf", 1),
+        double_extremum_case("double_minimum", "minimumf", -1),
         EdgeCase("padding_wider_than_window", "f32", square_max_pool("maximumf", 2, 1, 2),
                  [([[5]], np.pad(full((2, 2), 5), 1, constant_values=-inf))]),
         EdgeCase("adaptive_average", "f32", lambda f, x: idioms.adaptive_average_pool(f, x, [2, 2]),
