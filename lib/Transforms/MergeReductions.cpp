@@ -9,6 +9,7 @@
 #include "Edit.h"
 #include "Step.h"
 
+#include "Transforms/Approximation.h"
 #include "Transforms/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -18,7 +19,7 @@ using namespace mlir;
 using namespace mlir::sched;
 
 namespace {
-/// Floating-point formulas. None contracts, so that merges stay symmetric.
+/// Floating-point formulas. Only `fma` contracts, so merges stay symmetric.
 struct Formula {
   ImplicitLocOpBuilder &builder;
   FloatType type;
@@ -65,39 +66,39 @@ public:
 /// (m, s), where s is the sum of exp(x - m).
 class SumOfExp final : public Rule {
 public:
-  /// `maxnumf` has NaN as its identity, from which no rise can be measured.
-  explicit SumOfExp(bool startsAtNaN) : startsAtNaN(startsAtNaN) {}
+  /// `maxnumf` drops a NaN, which the sum must then carry.
+  explicit SumOfExp(bool dropsNaN) : dropsNaN(dropsNaN) {}
 
 private:
-  bool startsAtNaN;
+  bool dropsNaN;
 
   SmallVector<double> getIdentity() const override { return {0}; }
-  SmallVector<Value> getContribution(Formula f, Value) const override {
-    return {f.constant(1)};
+  SmallVector<Value> getContribution(Formula f, Value x) const override {
+    Value one = f.constant(1);
+    return {dropsNaN ? f.ifEqual(x, x, one, x) : one};
   }
-  /// Equal infinities have no difference, but their terms weigh the same.
-  static Value getDifference(Formula f, Value a, Value b) {
-    return f.ifEqual(a, b, f.constant(0), f.sub(a, b));
+  /// Whether `to` is above `from`, and exp(lower - higher). That is 1 for equal
+  /// infinities, and for the NaN that an empty `maxnumf` has.
+  static std::pair<Value, Value> compare(Formula f, Value from, Value to) {
+    Value rise = f.sub(to, from), zero = f.constant(0);
+    Value ratio = f.exp(f.op<arith::MinNumFOp>(
+        f.op<arith::NegFOp>(f.op<math::AbsFOp>(rise)), zero));
+    // It scales what is added to a sum of at least 1.
+    ratio.getDefiningOp()->setAttr(kMayFlushAttrName, f.builder.getUnitAttr());
+    return {f.op<arith::CmpFOp>(arith::CmpFPredicate::OGT, rise, zero), ratio};
   }
   SmallVector<Value> merge(Formula f, ValueRange lhs, ValueRange rhs,
-                           Value merged) const override {
-    auto rescale = [&](ValueRange state) {
-      return f.ifEqual(
-          state[1], f.constant(0), state[1],
-          f.mul(state[1], f.exp(getDifference(f, state[0], merged))));
-    };
-    Value left = rescale(lhs);
-    return {f.add(left, rescale(rhs))};
+                           Value) const override {
+    auto [rises, ratio] = compare(f, lhs[0], rhs[0]);
+    Value lower = f.op<arith::SelectOp>(rises, lhs[1], rhs[1]);
+    return {f.fma(lower, ratio, f.op<arith::SelectOp>(rises, rhs[1], lhs[1]))};
   }
   SmallVector<Value> step(Formula f, ValueRange state, Value x) const override {
-    Value peak = startsAtNaN ? f.ifEqual(state[1], f.constant(0), x, state[0])
-                             : state[0];
-    Value rise = getDifference(f, x, peak), one = f.constant(1);
-    Value ratio = f.exp(f.op<arith::NegFOp>(f.op<math::AbsFOp>(rise)));
-    Value isPeak =
-        f.op<arith::CmpFOp>(arith::CmpFPredicate::OGT, rise, f.constant(0));
-    Value rescaled = f.fma(state[1], ratio, one);
-    return {f.op<arith::SelectOp>(isPeak, rescaled, f.add(state[1], ratio))};
+    auto [rises, ratio] = compare(f, state[0], x);
+    Value term = getContribution(f, x).front();
+    Value rescaled = f.fma(state[1], ratio, term);
+    return {
+        f.op<arith::SelectOp>(rises, rescaled, f.fma(term, ratio, state[1]))};
   }
   Value finish(Formula f, ValueRange state, Value center) const override {
     return f.ifEqual(state[1], f.constant(0), state[1],
@@ -118,21 +119,18 @@ class SumOfSquares final : public Rule {
   /// s1 and s2 for another shift.
   static std::pair<Value, Value> reshift(Formula f, ValueRange state,
                                          Value to) {
-    Value by = f.ifEqual(state[Count], f.constant(0), f.constant(0),
-                         f.sub(state[Shift], to));
-    Value linear = f.add(state[Linear], f.mul(state[Count], by));
-    return {linear,
-            f.add(state[Square], f.mul(by, f.add(state[Linear], linear)))};
+    Value by = f.sub(state[Shift], to);
+    Value linear = f.fma(state[Count], by, state[Linear]);
+    return {linear, f.fma(by, f.add(state[Linear], linear), state[Square])};
   }
   SmallVector<Value> merge(Formula f, ValueRange lhs, ValueRange rhs,
                            Value) const override {
     Value count = f.add(lhs[Count], rhs[Count]), one = f.constant(1);
-    Value share =
-        f.op<arith::DivFOp>(one, f.ifEqual(count, f.constant(0), one, count),
-                            arith::FastMathFlags::afn);
+    Value share = f.op<arith::DivFOp>(one, f.op<arith::MaxNumFOp>(count, one),
+                                      arith::FastMathFlags::afn);
     auto getPart = [&](ValueRange state) {
-      Value bulk = f.mul(f.mul(state[Count], share), state[Shift]);
-      return f.add(bulk, f.mul(state[Linear], share));
+      Value weight = f.mul(state[Count], share);
+      return f.fma(weight, state[Shift], f.mul(state[Linear], share));
     };
     Value left = getPart(lhs), mean = f.add(left, getPart(rhs));
     auto [leftLinear, leftSquare] = reshift(f, lhs, mean);
@@ -148,8 +146,10 @@ class SumOfSquares final : public Rule {
   }
   Value finish(Formula f, ValueRange state, Value center) const override {
     // Rounding may leave a true zero just below it.
-    return f.op<arith::MaximumFOp>(reshift(f, state, center).second,
-                                   f.constant(0));
+    Value zero = f.constant(0);
+    return f.ifEqual(
+        state[Count], zero, zero,
+        f.op<arith::MaximumFOp>(reshift(f, state, center).second, zero));
   }
 };
 
@@ -238,13 +238,14 @@ static std::optional<Match> matchReductions(StageOp first, StageOp second) {
   if (!mergesWith<arith::AddFOp>(second))
     return std::nullopt;
 
-  static const SumOfExp sumOfExp(false), sumOfExpFromNaN(true);
+  static const SumOfExp sumOfExp(false), sumOfExpWithoutNaN(true);
   static const SumOfSquares sumOfSquares;
   const Rule *rule = nullptr;
   Operation *term = second.getYielded().front().getDefiningOp();
   if (isa_and_present<math::ExpOp>(term) &&
       mergesWith<arith::MaximumFOp, arith::MaxNumFOp>(first))
-    rule = mergesWith<arith::MaxNumFOp>(first) ? &sumOfExpFromNaN : &sumOfExp;
+    rule =
+        mergesWith<arith::MaxNumFOp>(first) ? &sumOfExpWithoutNaN : &sumOfExp;
   APFloat power(0.0);
   if (mergesWith<arith::AddFOp>(first) &&
       ((isa_and_present<arith::MulFOp>(term) &&

@@ -19,6 +19,8 @@ public:
   virtual ~Arithmetic() = default;
 
   virtual Expr exp(Expr x) const;
+  /// The same, but a denormal result may be zero.
+  virtual Expr flushingExp(Expr x) const { return exp(x); }
   virtual Expr rsqrt(Expr x) const;
   /// Takes zero, infinity, NaN, or a normal number with a normal reciprocal.
   virtual Expr reciprocal(Expr x) const;

@@ -9,6 +9,7 @@
 #include "Powers.h"
 #include "Target/TargetMachine.h"
 #include "Target/TargetPass.h"
+#include "Transforms/Approximation.h"
 
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -119,7 +120,10 @@ static Expansion approximateDivision(Operation *op, Expr dividend, Expr divisor,
 static Expansion approximate(Operation *op, ArrayRef<Expr> x,
                              const Arithmetic &arithmetic) {
   return TypeSwitch<Operation *, Expansion>(op)
-      .Case([&](math::ExpOp) { return arithmetic.exp(x[0]); })
+      .Case([&](math::ExpOp) {
+        return op->hasAttr(kMayFlushAttrName) ? arithmetic.flushingExp(x[0])
+                                              : arithmetic.exp(x[0]);
+      })
       .Case([&](math::LogOp) { return arithmetic.log(x[0]); })
       .Case([&](math::TanhOp) { return arithmetic.tanh(x[0]); })
       .Case([&](math::ErfOp) { return arithmetic.erf(x[0]); })

@@ -23,6 +23,10 @@ public:
   Expr exp(Expr x) const override {
     return callOnLanes("llvm.nvvm.ex2.approx", x * std::numbers::log2e);
   }
+  /// Keeping denormals takes three more instructions.
+  Expr flushingExp(Expr x) const override {
+    return callOnLanes("llvm.nvvm.ex2.approx.ftz", x * std::numbers::log2e);
+  }
   Expr rsqrt(Expr x) const override {
     return callOnLanes("llvm.nvvm.rsqrt.approx.f", x);
   }

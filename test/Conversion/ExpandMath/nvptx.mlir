@@ -28,6 +28,23 @@ gpu.module @device {
     return %r : vector<2xbf16>
   }
 
+  // CHECK-LABEL: Begin function flushing
+  // CHECK:         ex2.approx.ftz.f32
+  func.func @flushing(%x: f32) -> f32 {
+    %e = math.exp %x fastmath<afn> {sched.may_flush} : f32
+    return %e : f32
+  }
+
+  // CHECK-LABEL: Begin function double_maximum
+  // CHECK-NOT:     max.f64
+  // CHECK:         setp.gt.f64
+  // CHECK-NOT:     max.f64
+  // CHECK:         ret
+  func.func @double_maximum(%x: f64, %y: f64) -> f64 {
+    %m = arith.maximumf %x, %y : f64
+    return %m : f64
+  }
+
   // CHECK-LABEL: Begin function packed
   // CHECK:         max.NaN.f16x2
   // CHECK:         cvt.rn.f16x2.f32
