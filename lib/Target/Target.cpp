@@ -45,7 +45,7 @@ constexpr CUDAChip kCUDAChips[] = {
     {"sm_80", "+ptx80", 108, 163 * kKiB, 40 * kMiB, 1},   // A100
     {"sm_86", "+ptx80", 84, 99 * kKiB, 6 * kMiB, 1},      // A40
     {"sm_89", "+ptx80", 142, 99 * kKiB, 96 * kMiB, 1},    // L40
-    {"sm_90", "+ptx80", 132, 227 * kKiB, 50 * kMiB, 8},   // H100
+    {"sm_90", "+ptx81", 132, 227 * kKiB, 50 * kMiB, 8},   // H100
     {"sm_100", "+ptx86", 148, 227 * kKiB, 126 * kMiB, 8}, // B200
     {"sm_120", "+ptx87", 170, 99 * kKiB, 96 * kMiB, 8},   // RTX 5090
 };

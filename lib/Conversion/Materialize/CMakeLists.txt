@@ -15,6 +15,7 @@ add_sched_library(SchedMaterialize
   IndexEmitter.cpp
   KernelEmitter.cpp
   Lanes.cpp
+  Mailbox.cpp
   Mask.cpp
   Materialize.cpp
   Point.cpp

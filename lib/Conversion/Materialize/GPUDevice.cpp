@@ -3,6 +3,7 @@
 #include "Buffer.h"
 #include "Device.h"
 #include "Lanes.h"
+#include "Mailbox.h"
 #include "Subgroups.h"
 
 #include "Transforms/Accesses.h"
@@ -71,12 +72,12 @@ private:
   IndexExpr dropDigits(ArrayRef<Digit> digits) const;
   Value emitAreZero(ArrayRef<Digit> digits) const;
 
-  Value shuffle(Value value, int64_t distance);
+  Value mapWords(Value value, function_ref<Value(Value)> map);
   void mergeByShuffles(SmallVector<Value> &state, Digit digit, Merge merge);
   void mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> merged,
                   Digit digit, Digit sharers, Merge merge);
   void mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
-                   ArrayRef<Digit> ranks, Merge merge);
+                   ArrayRef<Digit> ranks, bool repeats, Merge merge);
 
   SmallVector<Buffer, 1> allocateSlots(ValueRange state, int64_t slots);
   SmallVector<Buffer, 1> takeSlots(ValueRange state, int64_t slots);
@@ -89,6 +90,7 @@ private:
   SmallVector<Slots, 0> usedSlots;
   ThreadShape threads = {};
   std::array<IndexExpr, kThreadDims> threadIndex;
+  std::optional<Mailbox> mailbox;
 };
 } // namespace
 
@@ -147,9 +149,8 @@ void GPUDevice::launch(const GridIndex &grid, const ThreadShape &newThreads,
                  makeIndex(threadIds.y, threads[1]),
                  makeIndex(threadIds.z, threads[2]), algebra.mod(x, cluster)};
 
-  // Between exchanges, each block has always arrived once; see `mergeBlocks`.
   if (cluster > 1)
-    NVVM::ClusterArriveRelaxedOp::create(builder, UnitAttr());
+    mailbox.emplace(emitter, *this, emitAreZero({{1, getBlockSize()}}));
   body(position);
   emitter.setLaunch(nullptr);
   if (target.isKhronos() && !target.hasInlinePTX)
@@ -224,22 +225,21 @@ static int64_t countThreads(ArrayRef<Digit> digits) {
   return count;
 }
 
-/// The value of the thread whose index differs by the bit `distance`.
-Value GPUDevice::shuffle(Value value, int64_t distance) {
+/// Takes `value` apart into words of i32 or f32, which are what threads can
+/// exchange, and puts it together from what `map` makes of each.
+Value GPUDevice::mapWords(Value value, function_ref<Value(Value)> map) {
   if (int64_t lanes = getLaneCount(value); lanes > 1)
     return createVector(
         builder, llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
-          return shuffle(extractLane(builder, value, lane), distance);
+          return mapWords(extractLane(builder, value, lane), map);
         }));
 
   Type type = value.getType(), i32 = builder.getI32Type();
   if (type == i32 || type.isF32())
-    return gpu::ShuffleOp::create(builder, value, distance, target.subgroupSize,
-                                  gpu::ShuffleMode::XOR)
-        .getShuffleResult();
+    return map(value);
   auto via = [&]<typename To, typename From = To>(Type other) -> Value {
     return From::create(builder, type,
-                        shuffle(To::create(builder, other, value), distance));
+                        mapWords(To::create(builder, other, value), map));
   };
   if (type.isIndex())
     return via.operator()<arith::IndexCastOp>(builder.getI64Type());
@@ -254,17 +254,24 @@ Value GPUDevice::shuffle(Value value, int64_t distance) {
   return vector::ExtractOp::create(
       builder,
       vector::BitCastOp::create(builder, VectorType::get(1, type),
-                                shuffle(halves, distance)),
+                                mapWords(halves, map)),
       0);
 }
 
 void GPUDevice::mergeByShuffles(SmallVector<Value> &state, Digit digit,
                                 Merge merge) {
   for (int64_t distance = digit.stride; distance < digit.stride * digit.size;
-       distance *= 2)
+       distance *= 2) {
+    // The word of the thread whose index differs by the bit `distance`.
+    auto shuffle = [&](Value word) {
+      return gpu::ShuffleOp::create(builder, word, distance,
+                                    target.subgroupSize, gpu::ShuffleMode::XOR)
+          .getShuffleResult();
+    };
     state = merge(state, llvm::map_to_vector(state, [&](Value value) {
-                    return shuffle(value, distance);
+                    return mapWords(value, shuffle);
                   }));
+  }
 }
 
 SmallVector<Buffer, 1> GPUDevice::allocateSlots(ValueRange state,
@@ -328,11 +335,7 @@ void GPUDevice::mergeWarps(SmallVector<Value> &state, ArrayRef<Digit> merged,
 /// Merges along the `ranks` digits of the cluster. Each block writes its state
 /// into the memory of all its peers, so none has to outlive another's reads.
 void GPUDevice::mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
-                            ArrayRef<Digit> ranks, Merge merge) {
-  int64_t members = countThreads(ranks);
-  int64_t groups = getBlockSize() / countThreads(merged);
-  SmallVector<Buffer, 1> buffers = allocateSlots(state, groups * members);
-
+                            ArrayRef<Digit> ranks, bool repeats, Merge merge) {
   IndexExpr rank = threadIndex[kClusterDim], member;
   SmallVector<IndexExpr> peers{rank};
   for (Digit digit : ranks) {
@@ -342,38 +345,43 @@ void GPUDevice::mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
       for (int64_t other : llvm::seq(digit.size))
         peers.push_back(peer + (other - own) * digit.stride);
   }
+
+  Type i32 = builder.getI32Type();
+  SmallVector<Value> words;
+  for (Value value : state)
+    mapWords(value, [&](Value word) {
+      words.push_back(builder.createOrFold<arith::BitcastOp>(i32, word));
+      return word;
+    });
+  int64_t members = countThreads(ranks);
+  int64_t groups = getBlockSize() / countThreads(merged);
+  Buffer slots =
+      allocate(Scope::Workgroup, {members * groups, std::ssize(words)}, i32);
   IndexExpr group = dropDigits(merged);
 
-  // The pending arrival says that the peers run, and are done with the slots.
-  NVVM::ClusterWaitOp::create(builder, UnitAttr());
+  mailbox->open();
   createIfThen(builder, emitAreZero(merged), [&] {
-    for (auto [buffer, value] : llvm::zip(buffers, state))
-      for (auto [lane, offset] :
-           llvm::enumerate(buffer.getRowOffsets(member * groups + group))) {
-        Value element = extractLane(builder, value, static_cast<int64_t>(lane));
-        if (element.getType().isIndex())
-          element = arith::IndexCastOp::create(builder, builder.getI64Type(),
-                                               element);
-        else if (element.getType().isInteger(1))
-          element =
-              arith::ExtUIOp::create(builder, builder.getI8Type(), element);
-        Value local =
-            getPointer(buffer.memref, offset,
-                       static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
-        auto remote = builder.getType<LLVM::LLVMPointerType>(
-            static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster));
-        for (const IndexExpr &peer : peers)
-          LLVM::StoreOp::create(
-              builder, element,
-              NVVM::MapaOp::create(builder, remote, local,
-                                   emitter.emit(peer, builder.getI32Type())));
-      }
+    LaneIndices offsets = slots.getRowOffsets(member * groups + group);
+    for (const IndexExpr &peer : peers)
+      for (auto [word, offset] : llvm::zip_equal(words, offsets))
+        mailbox->send(word, slots.memref, offset, peer);
   });
-  NVVM::ClusterArriveOp::create(builder, UnitAttr());
-  NVVM::ClusterWaitOp::create(builder, UnitAttr());
-  state = loadSlot(buffers, group);
-  for (int64_t next : llvm::seq<int64_t>(1, members))
-    state = merge(state, loadSlot(buffers, group + next * groups));
+  mailbox->receive(members * groups * std::ssize(words));
+  auto getState = [&](int64_t sender) {
+    Value row = loadSlot(slots, group + sender * groups).front();
+    int64_t next = 0;
+    return llvm::map_to_vector(state, [&](Value own) {
+      return mapWords(own, [&](Value word) {
+        return builder.createOrFold<arith::BitcastOp>(
+            word.getType(), extractLane(builder, row, next++));
+      });
+    });
+  };
+  SmallVector<Value> total = getState(0);
+  for (int64_t sender : llvm::seq<int64_t>(1, members))
+    total = merge(total, getState(sender));
+  state = total;
+  mailbox->close(repeats);
 }
 
 SmallVector<Value> GPUDevice::mergeThreads(ValueRange values,
@@ -423,13 +431,8 @@ SmallVector<Value> GPUDevice::mergeThreads(ValueRange values,
       merged.push_back({rest.stride, size});
       rest = {rest.stride * size, rest.size / size};
     }
-  if (!ranks.empty()) {
-    mergeBlocks(state, inBlock, ranks, merge);
-    if (repeats)
-      NVVM::ClusterArriveOp::create(builder, UnitAttr());
-    else
-      NVVM::ClusterArriveRelaxedOp::create(builder, UnitAttr());
-  }
+  if (!ranks.empty())
+    mergeBlocks(state, inBlock, ranks, repeats, merge);
   return state;
 }
 

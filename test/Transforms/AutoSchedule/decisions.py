@@ -33,15 +33,24 @@ show("sum_i8", "cuda", "ptx", "ld.global.nc.v4")
 # CHECK-NEXT: has ld.global.nc.v4 st.shared.v4
 show("global_avgpool_7x7", "cuda", "ptx", "ld.global.nc.v4", "st.shared.v4")
 # CHECK: softmax_vocab {{.*}} read once; a cluster of 8 blocks
-# CHECK-NEXT: has mapa ex2.approx
-show("softmax_vocab", "cuda", "ptx", "mapa", "ex2.approx")
+# CHECK-NEXT: has st.async ex2.approx
+show("softmax_vocab", "cuda", "ptx", "st.async", "ex2.approx")
 # CHECK: softmax_vocab {{.*}} merge into one pass
-# CHECK-NEXT: has{{$}}
-show("softmax_vocab", "cuda:chip=sm_80", "ptx", "cluster")
+# CHECK-NEXT: has ex2.approx.ftz{{$}}
+show("softmax_vocab", "cuda:chip=sm_80", "ptx", "ex2.approx.ftz", "cluster")
 # CHECK: batchnorm_stats_nhwc {{.*}} merge into one pass
 show("batchnorm_stats_nhwc", "cuda", "ptx")
-# CHECK: maxpool_13x13s1 {{.*}} by rows and then by columns
+# CHECK: maxpool_13x13s1 {{.*}} 4 tiles of 19 by 19 by 1
 show("maxpool_13x13s1", "cuda", "ptx")
+# CHECK: maxpool_13x13s1 {{.*}} 1 tiles of 24 by
+# CHECK-NEXT: has fold_padding
+show("maxpool_13x13s1", "cuda", "schedule", "fold_padding", variant=".upto24")
+# CHECK: maxpool_13x13s1 {{.*}} each thread reduces {{.*}} by rows and then by columns
+show("maxpool_13x13s1", "cuda", "loops", shape=(8, 8, 512, 512))
+# CHECK: maxpool_3x3s2_nhwc {{.*}} tiles of {{[0-9]+}} by {{[0-9]+}} by 32
+show("maxpool_3x3s2_nhwc", "cuda", "loops", window=9, stride=1)
+# CHECK: sum_columns {{.*}} a block takes 2048 outputs and gives each 1 threads, which load 1
+show("sum_columns", "cuda", "loops", shape=(3, 10_000_001))
 # CHECK: transpose_square {{.*}} go through workgroup memory
 # CHECK-NEXT: has ld.global.nc.v4 st.global.v4
 show("transpose_square", "cuda", "ptx", "ld.global.nc.v4", "st.global.v4")

@@ -1,0 +1,44 @@
+//===- Mailbox.h - Words that a cluster's blocks send each other -*- C++ -*-==//
+
+#ifndef SCHED_LIB_CONVERSION_MATERIALIZE_MAILBOX_H
+#define SCHED_LIB_CONVERSION_MATERIALIZE_MAILBOX_H
+
+#include "Device.h"
+
+namespace mlir::sched {
+
+/// Stores into a peer's workgroup memory that signal their own arrival, on an
+/// `mbarrier`. A cluster barrier that published them would first have to wait
+/// for all of the block's stores to global memory.
+///
+/// An exchange is `open`, any number of `send`s, `receive` and `close`. All
+/// threads of the cluster take part in each step but `send`.
+class Mailbox {
+public:
+  /// Emits the start of the launch. `isFirst` holds in one thread of a block.
+  Mailbox(IndexEmitter &emitter, Device &device, Value isFirst);
+
+  /// Waits until the peers run, and are done with the last exchange.
+  void open() const;
+  /// Stores the i32 `word` at `offset` of the copy of `slots` that `peer` has.
+  void send(Value word, Value slots, const IndexExpr &offset,
+            const IndexExpr &peer) const;
+  /// Waits until this block has been sent `words` in all.
+  void receive(int64_t words) const;
+  /// With `repeats`, peers may go on to overwrite the slots that were read.
+  void close(bool repeats) const;
+
+private:
+  Value getAddress(Value memref) const;
+  void emitPTX(StringRef text, ValueRange operands) const;
+
+  IndexEmitter &emitter;
+  ImplicitLocOpBuilder &builder;
+  Value isFirst;
+  /// The barrier's address, and the parity of the exchanges so far.
+  Value barrier, parity;
+};
+
+} // namespace mlir::sched
+
+#endif // SCHED_LIB_CONVERSION_MATERIALIZE_MAILBOX_H
