@@ -24,6 +24,29 @@ inline int64_t getWidestLanes(const Phase &phase, const Target &target) {
              : 1;
 }
 
+/// Whether `stage` has no computed index, which would rule out an origin.
+inline bool readsAtAxes(StageOp stage) {
+  return llvm::all_of(stage.getReads(), [](ReadOp read) {
+    return llvm::all_of(read.getIndices(), isAxis);
+  });
+}
+
+/// Whether `read` is its stage's only read of an input, is unconditional, and
+/// has a whole axis of its own for each dimension.
+bool isPlainRead(ReadOp read, IndexAlgebra &algebra);
+
+/// Loads what `readers` read of `tensor` into registers, with the loops of
+/// `leader`, at the start of the loop over `at`.
+inline void prefetch(Planner &planner, Value tensor, ArrayRef<StageOp> readers,
+                     StageOp leader, Value at) {
+  StageOp copy = planner.cacheRead(tensor, readers);
+  planner.follow(copy, leader);
+  planner.computeAt(copy, readers.front(), at);
+}
+
+/// Takes a large window through tiles in workgroup memory, if that suits it.
+bool scheduleGPUWindowTiles(Planner &planner, const Phase &phase);
+
 } // namespace mlir::sched
 
 #endif // SCHED_LIB_TRANSFORMS_AUTOSCHEDULE_GPU_H

@@ -45,13 +45,10 @@ void GPUReduction::cacheInputs(ArrayRef<StageOp> stages, StageOp leader,
       return;
     if (readers.empty())
       continue;
-    if (tiling.usesSpan) {
+    if (tiling.usesSpan)
       planner.cacheSpan(input, readers, at, getWidestLanes(phase, target));
-      continue;
-    }
-    StageOp copy = planner.cacheRead(input, readers);
-    planner.follow(copy, leader);
-    planner.computeAt(copy, readers.front(), at);
+    else
+      prefetch(planner, input, readers, leader, at);
   }
 }
 
@@ -60,24 +57,12 @@ void GPUReduction::cacheInputs(ArrayRef<StageOp> stages, StageOp leader,
 void GPUReduction::prefetchWeights(StageOp leader, Value at) {
   StageOp last = phase.getRoot();
   SmallVector<Value> row = phase.getAxes(/*reduced=*/true);
-  for (ReadOp read : last.getReads()) {
-    Value weights = read.getSource();
-    IndexAlgebra &algebra = planner.getAlgebra();
-    if (tiling.hasOrigin || read.getProducer() || read->getParentOp() != last ||
-        llvm::is_contained(phase.streams, weights) ||
-        !llvm::equal(read.getIndices(), row) ||
-        llvm::count_if(
-            last.getReads(),
-            [&](ReadOp other) { return other.getSource() == weights; }) > 1 ||
-        llvm::any_of(llvm::enumerate(row), [&](auto axis) {
-          return algebra.getExtent(axis.value()) !=
-                 algebra.getDim(weights, axis.index());
-        }))
-      continue;
-    StageOp copy = planner.cacheRead(weights, last);
-    planner.follow(copy, leader);
-    planner.computeAt(copy, last, at);
-  }
+  for (ReadOp read : last.getReads())
+    if (!tiling.hasOrigin &&
+        !llvm::is_contained(phase.streams, read.getSource()) &&
+        llvm::equal(read.getIndices(), row) &&
+        isPlainRead(read, planner.getAlgebra()))
+      prefetch(planner, read.getSource(), last, leader, at);
 }
 
 /// Schedules the stages that are left once `partial` is spread over blocks.
@@ -109,13 +94,10 @@ void GPUReduction::finishPartials(StageOp partial, Value blockLoop,
               {loops[1], Mapping::Unroll},
               {loops[2], tiling.isRow ? Mapping::ThreadX : Mapping::ThreadY}});
   planner.gather(phase.stages, total, blockLoop);
-  if (loops[1]) {
-    for (Value result : partial.getResults()) {
-      StageOp copy = planner.cacheRead(result, total);
-      planner.follow(copy, total);
-      planner.computeAt(copy, total, getInnermost({blockLoop, loops[0]}));
-    }
-  }
+  if (loops[1])
+    for (Value result : partial.getResults())
+      prefetch(planner, result, total, total,
+               getInnermost({blockLoop, loops[0]}));
   planner.bind(partial, part, Mapping::BlockY);
   planner.computeAt(partial, total, blockLoop);
 }
@@ -174,6 +156,7 @@ void GPUReduction::apply() {
 
   SmallVector<Value> spatial = phase.getAxes(/*reduced=*/false);
   SmallVector<Value> batch(2), p;
+  Value repeats;
   if (tiling.batchThreads) {
     ArrayRef<Value> inner = phase.runs.back().axes;
     batch = planner.tile(
@@ -182,8 +165,11 @@ void GPUReduction::apply() {
     p = planner.tile(leader, planner.fuse(leader, inner), tiling.outputLanes);
     p.insert(p.begin(), batch[0]);
   } else {
-    p = planner.tile(leader, planner.fuse(leader, spatial),
-                     {tiling.outputThreads, tiling.outputLanes});
+    p = planner.tile(
+        leader, planner.fuse(leader, spatial),
+        {tiling.outputRepeats, tiling.outputThreads, tiling.outputLanes});
+    repeats = p[1];
+    p.erase(p.begin() + 1);
   }
 
   Mapping alongOutputs =
@@ -198,6 +184,7 @@ void GPUReduction::apply() {
                            {r[1], Mapping::Cluster},
                            {r[2], Mapping::Unroll},
                            {r[3], alongReduced},
+                           {repeats, Mapping::Vector},
                            lanes[tiling.isRow ? 0 : 1],
                            lanes[tiling.isRow ? 1 : 0]});
   if (part)

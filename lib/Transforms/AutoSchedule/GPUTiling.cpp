@@ -12,6 +12,8 @@ using namespace mlir::sched;
 
 /// Loads that a thread issues before it uses the first.
 static constexpr int64_t kLoadsInFlight = 4;
+/// What a thread should load in all, to be worth its start.
+static constexpr int64_t kMinThreadBytes = 64;
 static constexpr int64_t kSectorBytes = 32, kLineBytes = 128;
 /// What a thread can hold while it makes several passes, and the amount at
 /// which enough blocks still fit a multiprocessor to overlap.
@@ -160,10 +162,7 @@ void TilingPlanner::alignRows() {
         planner.getKernel().getInputs().size() > phase.streams.size();
     StageOp leader = phase.leader;
     tiling.hasOrigin =
-        llvm::all_of(leader.getReads(),
-                     [](ReadOp read) {
-                       return llvm::all_of(read.getIndices(), isAxis);
-                     }) &&
+        readsAtAxes(leader) &&
         llvm::is_contained(phase.getFullReaders(phase.streams[0]), leader) &&
         planner.chooseFlag("origin", isNarrow || !hasWeights);
   } else if (inner.isStatic() && length * bytes < kMinOriginBytes) {
@@ -290,7 +289,9 @@ void TilingPlanner::planColumns() {
       tiling.lanes = std::gcd(std::max<int64_t>(lanes / tiling.outputLanes, 1),
                               above->size.divisor);
   } else {
-    int64_t segment = wantsResident ? kLineBytes : kLineBytes * 4;
+    // Few columns of unknown number may fill only part of a wide block.
+    bool mayBeFew = !inner.isStatic() && inner.isAtMost(kBlockThreads);
+    int64_t segment = wantsResident || mayBeFew ? kLineBytes : kLineBytes * 4;
     if (isSmall && phase.reduced.typical > kShortColumn)
       segment = kSectorBytes;
     tiling.outputThreads = planner.chooseScale(
@@ -337,6 +338,18 @@ void TilingPlanner::planColumns() {
   else
     tiling.outputThreads = std::min(tiling.outputThreads * floorPowerOf2(spare),
                                     ceilPowerOf2(countOutputVectors()));
+
+  // A short column that is read in narrow loads keeps little in flight, so a
+  // thread takes several, a block's width apart.
+  int64_t threadBytes =
+      ceilDiv(steps, tiling.threads) * tiling.outputLanes * bytes;
+  if (!isNarrow && phase.isDense && tiling.threads == 1)
+    tiling.outputRepeats = planner.chooseScale(
+        "repeats",
+        floorPowerOf2(
+            std::min({kMinThreadBytes / threadBytes, kLoadsInFlight,
+                      countOutputVectors() / getThreadsToFill(target)})),
+        8);
 }
 
 //===----------------------------------------------------------------------===//
@@ -349,10 +362,16 @@ void TilingPlanner::planSplit() {
                           tiling.unroll * tiling.threads * tiling.lanes);
   int64_t wanted = getThreadsToFill(target) /
                    (tiling.countGroups(phase) * tiling.getBlockSize());
-  // A large state takes registers, so fewer threads fill the device.
+  // A large state takes registers, so fewer threads fill the device. But the
+  // outputs may well be fewer than their bound.
+  bool mayBeFewer =
+      !phase.outputs.isStatic() && phase.outputs.isAtMost(kBlockThreads * 2);
   if (phase.stateValues * tiling.lanes * tiling.outputLanes > 16)
-    wanted /= 4;
-  if (phase.mustKeepOrder || wanted < 2 || tiles < 3 || !phase.isDense)
+    wanted /= mayBeFewer ? 2 : 4;
+  if (phase.mustKeepOrder || tiles < 3 || !phase.isDense)
+    return;
+  wanted = planner.chooseScale("split", std::max<int64_t>(wanted, 1), tiles);
+  if (wanted < 2)
     return;
 
   // A cluster needs no workspace and no second step, but has only so many
@@ -362,13 +381,10 @@ void TilingPlanner::planSplit() {
   if (target.maxClusterBlocks > 1 &&
       planner.chooseFlag("clustered", wanted <= target.maxClusterBlocks ||
                                           groupBytes <= kMaxClusterBytes))
-    tiling.cluster = planner.chooseScale(
-        "cluster",
-        floorPowerOf2(std::min({wanted, tiles, target.maxClusterBlocks})),
-        target.maxClusterBlocks);
+    tiling.cluster =
+        floorPowerOf2(std::min({wanted, tiles, target.maxClusterBlocks}));
   else
-    tiling.blocks =
-        planner.chooseScale("blocks", balanceTile(tiles, wanted), tiles);
+    tiling.blocks = balanceTile(tiles, wanted);
 }
 
 GPUTiling TilingPlanner::plan() {
@@ -393,7 +409,7 @@ std::optional<GPUTiling> GPUTiling::planResident(Planner &planner,
     return phase.isFull(stage) && !stage.isReduction() && stage.isOutput();
   });
   if (!tiling.isResident ||
-      !(writesPoints || planner.chooseFlag("resident", tiling.cluster == 1)))
+      !planner.chooseFlag("resident", writesPoints || tiling.cluster == 1))
     return std::nullopt;
   return tiling;
 }

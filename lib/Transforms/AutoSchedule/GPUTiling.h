@@ -24,7 +24,8 @@ struct GPUTiling {
     return outputThreads * threads * batchThreads.value_or(1);
   }
   int64_t getOutputsPerBlock() const {
-    return outputThreads * outputLanes * batchThreads.value_or(1);
+    return outputRepeats * outputThreads * outputLanes *
+           batchThreads.value_or(1);
   }
   /// The blocks that the outputs alone give.
   int64_t countGroups(const Phase &phase) const {
@@ -33,7 +34,8 @@ struct GPUTiling {
 
   /// The innermost axis is reduced.
   bool isRow = true;
-  int64_t outputThreads = 1, outputLanes = 1;
+  /// Along the outputs, from the outermost.
+  int64_t outputRepeats = 1, outputThreads = 1, outputLanes = 1;
   /// Along the reduced axes, from the outermost.
   int64_t blocks = 1, cluster = 1, unroll = 1, threads = 1, lanes = 1;
   /// Narrow columns give a block several outputs of the outer spatial axes.

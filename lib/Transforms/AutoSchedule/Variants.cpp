@@ -62,9 +62,17 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
         list.add("short", {atMost(list.read, 32), atMost(list.written, 32)});
       list.add("aligned", {aligned, multipleOf(list.written, lanes)});
     } else if (phase.outputRuns.size() > 1) {
-      // Windows that slide share loads between rows, if there are enough.
+      bool slides = phase.hasWindow && phase.runs.back().isReduced &&
+                    list.outputs.size() > 1;
       ArrayRef<Value> rows = ArrayRef(list.outputs).drop_back().take_back();
-      if (phase.hasWindow && phase.runs.back().isReduced && !rows.empty())
+      // A tile of large windows would be mostly empty on a small plane.
+      constexpr int64_t kLargeWindow = 25;
+      if (slides && phase.reduced.least >= kLargeWindow)
+        for (int64_t most : {24, 64})
+          list.add("upto" + Twine(most),
+                   {atMost(rows, most), atMost(list.outputs.back(), most)});
+      // Windows that slide share loads between rows, if there are enough.
+      if (slides)
         list.add("tall", atLeast(rows, 8));
       else
         list.add("aligned", multipleOf(list.written, lanes));
@@ -74,10 +82,19 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
 
   bool isRow = phase.runs.back().isReduced, hasPasses = phase.countPasses() > 1;
   if (hasPasses && !phase.reduced.isStatic()) {
+    // A few rows are bound by latency, as in decoding.
+    bool writesRows = isRow && phase.isFull(phase.getRoot());
+    if (writesRows)
+      list.add("latency",
+               {atMost(list.outputs, 64), atMost(list.reduced, 8192), aligned});
     // A row that fits on chip needs a bound. Steps of four waste few registers.
-    for (int64_t most :
-         isRow ? SmallVector<int64_t>{256, 1024, 4096, 16384, 32768, 131072}
-               : SmallVector<int64_t>{32, 256})
+    SmallVector<int64_t> bounds{32, 256};
+    if (isRow)
+      bounds = {256, 1024, 4096, 16384, 32768};
+    // Only a row that is written again is worth a cluster.
+    if (writesRows)
+      bounds.append({131072, 262144});
+    for (int64_t most : bounds)
       list.add("upto" + Twine(most), {atMost(list.reduced, most), aligned});
     for (int64_t most : isRow ? SmallVector<int64_t>{256, 1024, 8192}
                               : SmallVector<int64_t>{128})
@@ -103,13 +120,22 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
     isLong.atLeast = 256;
     if (phase.reduced.typical >= isLong.atLeast) {
       list.add("narrow", {atMost(list.outputs, 8), isLong});
-      if (phase.runs.size() > 2)
+      if (phase.runs.size() > 2) {
+        // Blocked layouts, such as NCHW4c, have a vector of channels.
+        for (int64_t size : {4, 8})
+          if (!hasPasses)
+            list.add("of" + Twine(size), {exactly(list.read, size),
+                                          atLeast(list.outputs, 8192), isLong});
         list.add("batch", {atMost(list.read, 8), isLong});
+      }
       list.add("fewest", {atMost(list.outputs, 256), isLong, aligned});
       list.add("few", {atMost(list.outputs, 16384), isLong, aligned});
       list.add("fewodd", {atMost(list.outputs, 4096), isLong});
     }
     if (!hasPasses && !phase.reduced.isStatic()) {
+      // A thread for each vector of columns fills the device.
+      list.add("many", {atLeast(list.outputs, getThreadsToFill(target) * lanes),
+                        aligned});
       list.add("upto64", {atMost(list.reduced, 64), aligned});
       list.add("odd64", atMost(list.reduced, 64));
     }
