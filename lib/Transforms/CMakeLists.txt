@@ -15,6 +15,7 @@ add_sched_library(SchedTransforms
   AutoSchedule/GPUMaps.cpp
   AutoSchedule/GPUReductions.cpp
   AutoSchedule/GPUTiling.cpp
+  AutoSchedule/GPUWindowTiles.cpp
   AutoSchedule/GPUWindows.cpp
   AutoSchedule/Phase.cpp
   AutoSchedule/Planner.cpp

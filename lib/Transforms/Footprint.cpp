@@ -58,7 +58,14 @@ static std::optional<Footprint> findFootprint(StageOp stage, unsigned dim,
                           algebra.getAtom(term.atoms[0]).value,
                           term.coefficient, outer, inner)))
         return std::nullopt;
-    if (outer.terms.empty() ||
+    // A box that never moves still gives a dynamic axis a static size.
+    auto isStatic = [](Value axis) {
+      return ShapedType::isStatic(getStaticExtent(axis));
+    };
+    bool fixesSize =
+        !isStatic(box.axis) && !inner.terms.empty() &&
+        llvm::all_of(llvm::make_first_range(inner.terms), isStatic);
+    if ((outer.terms.empty() && !fixesSize) ||
         (!box.reads.empty() && outer.terms != box.start.terms))
       return std::nullopt;
 
@@ -121,13 +128,13 @@ static Value createSum(OpBuilder &builder, Location loc, const AxisSum &sum,
 
 /// Makes the body of `stage` yield zeros where `position` is outside `extent`:
 /// a box may hang over the edge, where the body's reads would be out of bounds.
+/// The rewriter's insertion point is where the original body starts.
 static void guardBody(RewriterBase &rewriter, StageOp stage, Value position,
                       OpFoldResult extent) {
   Location loc = stage.getLoc();
   Block &body = stage.getBody().front();
   Region original;
-  Block *rest =
-      rewriter.splitBlock(&body, ++Block::iterator(position.getDefiningOp()));
+  Block *rest = rewriter.splitBlock(&body, rewriter.getInsertionPoint());
   rewriter.moveBlockBefore(rest, &original, original.end());
 
   rewriter.setInsertionPointToEnd(&body);

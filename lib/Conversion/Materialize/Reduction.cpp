@@ -194,24 +194,26 @@ SmallVector<Value> Reduction::mergeLanes(SmallVector<Value> state) const {
       outer *= size;
       continue;
     }
-    while (size > 1) {
-      // Halves make a tree, and an odd rest is merged in a row.
-      int64_t parts = size % 2 == 0 ? 2 : size, length = size / parts * inner;
-      auto getPart = [&](int64_t part) {
+    // Halves make a tree, which windows side by side have mostly in common.
+    // What an odd size leaves over joins at the end.
+    SmallVector<SmallVector<Value>> leftovers;
+    for (; size > 1; size /= 2) {
+      auto getPart = [&](int64_t first, int64_t count) {
         SmallVector<int64_t> picked;
         for (int64_t row : llvm::seq(outer))
-          for (int64_t lane : llvm::seq(length))
-            picked.push_back((row * parts + part) * length + lane);
+          for (int64_t lane : llvm::seq(count * inner))
+            picked.push_back((row * size + first) * inner + lane);
         return llvm::map_to_vector(state, [&](Value value) {
           return selectLanes(emitter.getBuilder(), value, picked);
         });
       };
-      SmallVector<Value> merged = getPart(0);
-      for (int64_t part : llvm::seq<int64_t>(1, parts))
-        merged = merge(merged, getPart(part));
-      state = merged;
-      size /= parts;
+      if (size % 2 != 0)
+        leftovers.push_back(getPart(size - 1, 1));
+      SmallVector<Value> low = getPart(0, size / 2);
+      state = merge(low, getPart(size / 2, size / 2));
     }
+    for (ArrayRef<Value> leftover : llvm::reverse(leftovers))
+      state = merge(state, leftover);
   }
   return state;
 }

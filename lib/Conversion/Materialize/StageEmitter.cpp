@@ -247,8 +247,12 @@ void StageEmitter::emitPoint(const Frame &frame) {
   IndexExpr slot = reduction->getSlot(frame.positions);
   SmallVector<Value> state = frame.accumulators->load(slot);
   SmallVector<Value> next = reduction->accumulate(state, contribution);
+  // An output that is out of bounds is never stored, whatever it gathers.
+  Mask counts = point.getMask(llvm::filter_to_vector(
+      getOpenGuards(frame, ~LoopSet{0}),
+      [&](Value axis) { return nest.getDependences(axis) & reducedLoops; }));
   for (auto [value, old] : llvm::zip(next, state))
-    value = mask.emitSelect(emitter, value, old);
+    value = counts.emitSelect(emitter, value, old);
   frame.accumulators->store(slot, next);
 }
 
@@ -356,12 +360,22 @@ void StageEmitter::branchOnGuards(unsigned depth, const Frame &frame,
   auto emitFull = [&] { body(full); };
   if (mask.isUniform())
     return createIfThen(builder, mask.emitAll(emitter), emitFull);
-  createIfThen(
-      builder,
-      mask.isNeverFull() ? createBool(builder, false) : mask.emitAll(emitter),
-      emitFull, [&] {
-        createIfThen(builder, mask.emitAny(emitter), [&] { body(partial); });
+  // Threads that part ways run both copies. Outputs that are reduced from
+  // workgroup memory are masked only in their stores, so one copy serves.
+  bool needsOneCopy =
+      reduction && !frame.accumulators && threadLoops &&
+      llvm::all_of(stage.getReads(), [&](ReadOp read) {
+        StageOp producer = read.getProducer();
+        return producer &&
+               launch.tree.getNode(producer).storage.scope == Scope::Workgroup;
       });
+  createIfThen(builder,
+               mask.isNeverFull() || needsOneCopy ? createBool(builder, false)
+                                                  : mask.emitAll(emitter),
+               emitFull, [&] {
+                 createIfThen(builder, mask.emitAny(emitter),
+                              [&] { body(partial); });
+               });
 }
 
 /// The guarded axes that depend only on loops `within` and may be out of

@@ -13,8 +13,24 @@ static constexpr int64_t kMaxWindowLoads = 49;
 static constexpr int64_t kMaxSeparatedWindow = 1024;
 /// The lanes, over windows and their elements, that one thread may take.
 static constexpr int64_t kMaxWindowLanes = 80;
-/// What a block copies of whole planes, so that several fit a multiprocessor.
-static constexpr int64_t kPlanesBytes = 12 << 10;
+
+/// How many windows hold each element of the input, whatever its size.
+static int64_t getOverlap(Planner &planner, const Phase &phase) {
+  StageOp pool = phase.leader;
+  int64_t step = 1;
+  for (Value axis : pool.getReduced()) {
+    if (std::optional<WindowSlide> slide =
+            planner.findWindowSlide(pool, axis)) {
+      step *= slide->stride;
+      continue;
+    }
+    auto input = cast<ShapedType>(phase.mainInput.getType());
+    if (!input.hasStaticShape() || input.getNumElements() == 0)
+      return phase.reduced.typical / 2;
+    return phase.getTypicalBytes() / phase.widestBytes / input.getNumElements();
+  }
+  return phase.reduced.typical / step;
+}
 
 /// Each thread reduces whole windows, and the cache serves their overlap.
 static void scheduleDirect(Planner &planner, const Phase &phase) {
@@ -33,8 +49,10 @@ static void scheduleDirect(Planner &planner, const Phase &phase) {
   int64_t sharedLanes =
       lanes * Size::of(planner.getAlgebra(), ArrayRef(window).take_back(shared))
                   .typical;
+  // A strip also shares the divisions by dynamic sizes.
+  int64_t slightOverlap = !slides ? 4 : phase.outputs.isStatic() ? 2 : 1;
   bool hasStrips = window.size() > 1 && spatial.size() > 1 &&
-                   phase.getOverlap() > (slides ? 2 : 4);
+                   getOverlap(planner, phase) > slightOverlap;
   if (phase.mustKeepOrder || sharedLanes > kMaxWindowLanes ||
       !(slides || hasStrips) ||
       windowLoops.end()[-shared].mapping != Mapping::Unroll)
@@ -83,8 +101,7 @@ static bool scheduleStrips(Planner &planner, const Phase &phase) {
   if (!slide || slide->output == pool.getSpatial().back() ||
       (kStrip - 1) * slide->stride + getStaticExtent(down) * slide->dilation >
           kMaxRows ||
-      getStaticExtent(along) > kMaxRows ||
-      !planner.chooseFlag("strips", phase.getOverlap() > 9))
+      getStaticExtent(along) > kMaxRows)
     return false;
   Size height = Size::of(planner.getAlgebra(), slide->output);
   if (height.typical < 2)
@@ -131,91 +148,6 @@ static bool scheduleStrips(Planner &planner, const Phase &phase) {
   return true;
 }
 
-/// Gives each thread a piece of a line along `along`, in its lanes, and spreads
-/// the lines over `threads`.
-static void walkLines(Planner &planner, StageOp stage, Value along,
-                      int64_t threads) {
-  SmallVector<Value> lines =
-      llvm::filter_to_vector(stage.getLeaves(), [&](Value leaf) {
-        return getRole(stage, leaf) == Role::Spatial &&
-               !llvm::is_contained(stage.getLoops(),
-                                   Loop{leaf, Mapping::BlockX});
-      });
-  SmallVector<Value> piece = planner.tile(
-      stage, along,
-      balanceTile(getStaticExtent(along), planner.chooseScale("line", 20, 64)));
-  *llvm::find(lines, along) = piece[0];
-  llvm::erase(lines, Value());
-  SmallVector<Value> loops =
-      planner.tile(stage, planner.fuse(stage, lines), threads);
-  planner.arrange(stage, {{loops[0]},
-                          {loops[1], Mapping::ThreadX},
-                          {stage.getReduced().front(), Mapping::Unroll},
-                          {piece[1], Mapping::Vector}});
-}
-
-/// A block holds whole planes in workgroup memory, and reduces the window by
-/// rows and then by columns.
-static bool schedulePlanes(Planner &planner, const Phase &phase) {
-  StageOp pool = phase.leader;
-  auto input = cast<ShapedType>(phase.mainInput.getType());
-  SmallVector<Value> spatial = pool.getSpatial();
-  if (!phase.isDense || !phase.runs.back().isReduced || spatial.size() < 3 ||
-      pool.getReduced().size() != 2 || !phase.reduced.isStatic() ||
-      !phase.reduced.isAtMost(kMaxSeparatedWindow) ||
-      phase.mainInput.getDefiningOp<StageOp>() ||
-      input.getRank() != std::ssize(spatial) || pool.getReads().size() != 1 ||
-      !llvm::equal(pool.getReads().front().getIndices().drop_back(2),
-                   ArrayRef(spatial).drop_back(2)) ||
-      !planner.findWindowSlide(pool, pool.getReduced().front()))
-    return false;
-  Value width = spatial.pop_back_val(), height = spatial.pop_back_val();
-  ArrayRef<int64_t> plane = input.getShape().take_back(2);
-  if (std::min({plane[0], plane[1], getStaticExtent(width),
-                getStaticExtent(height)}) < 1)
-    return false;
-  int64_t elements = plane[0] * plane[1],
-          lanes = getWidestLanes(phase, planner.target);
-  int64_t bytes = std::max(plane[0], getStaticExtent(height) + 32) *
-                  std::max(plane[1], getStaticExtent(width)) *
-                  phase.computeBytes;
-  if (bytes > kPlanesBytes * 6 ||
-      !llvm::all_of(llvm::enumerate(spatial),
-                    [&](auto axis) {
-                      IndexAlgebra &algebra = planner.getAlgebra();
-                      return algebra.getExtent(axis.value()) ==
-                             algebra.getDim(phase.mainInput, axis.index());
-                    }) ||
-      !planner.chooseFlag("separable", phase.getOverlap() > 16))
-    return false;
-
-  int64_t planes = planner.chooseScale(
-      "planes", floorPowerOf2(kPlanesBytes / (elements * phase.computeBytes)),
-      256);
-  int64_t threads = planner.chooseThreads(
-      "block", std::clamp<int64_t>(
-                   ceilPowerOf2(planes * std::max(plane[0], plane[1]) * 2), 64,
-                   kBlockThreads * 2));
-  planner.explain(
-      llvm::formatv("the window is large, so a block copies {0} planes "
-                    "and reduces them by rows and then by columns",
-                    planes));
-
-  StageOp rows = planner.separateWindow(pool, pool.getReduced().front());
-  SmallVector<Value> blocks =
-      planner.tile(pool, planner.fuse(pool, spatial), planes);
-  planner.arrange(pool, {{blocks[0], Mapping::BlockX}});
-  planner.follow(rows, pool);
-  if (failed(planner.getStatus()))
-    return true;
-  walkLines(planner, rows, width, threads);
-  walkLines(planner, pool, height, threads);
-  planner.gather(phase.stages, pool, blocks[0]);
-  planner.computeAt(rows, pool, blocks[0]);
-  planner.cacheSpan(phase.mainInput, rows, blocks[0], lanes);
-  return true;
-}
-
 void sched::scheduleGPUWindow(Planner &planner, Phase phase) {
   planner.inlineTemporaries(phase);
   // A few large windows are a reduction like any other.
@@ -223,6 +155,17 @@ void sched::scheduleGPUWindow(Planner &planner, Phase phase) {
       (phase.reduced.typical > phase.outputs.typical &&
        phase.reduced.least > kMaxWindowLoads))
     return scheduleGPUReduction(planner, std::move(phase));
-  if (!schedulePlanes(planner, phase) && !scheduleStrips(planner, phase))
+  bool isLarge = getOverlap(planner, phase) > 9;
+  // Strips load whole vectors of long, aligned rows, which tiles cannot.
+  const Size &row = phase.outputRuns.back().size;
+  bool hasVectorRows = phase.runs.back().isReduced && row.least >= 64 &&
+                       row.isMultipleOf(getWidestLanes(phase, planner.target));
+  if (planner.chooseFlag("strips", isLarge && hasVectorRows) &&
+      scheduleStrips(planner, phase))
+    return;
+  if (planner.chooseFlag("tiles", isLarge) &&
+      scheduleGPUWindowTiles(planner, phase))
+    return;
+  if (!isLarge || !scheduleStrips(planner, phase))
     scheduleDirect(planner, phase);
 }

@@ -74,13 +74,6 @@ int64_t Phase::getTypicalBytes() const {
       .max;
 }
 
-int64_t Phase::getOverlap() const {
-  auto input = cast<ShapedType>(mainInput.getType());
-  if (!input.hasStaticShape() || input.getNumElements() == 0)
-    return reduced.typical / 2;
-  return getTypicalBytes() / widestBytes / input.getNumElements();
-}
-
 bool Phase::isTranspose() const {
   return !StageOp(leader).isReduction() && !runs.empty() &&
          llvm::none_of(runs.back().axes, [&](Value axis) {

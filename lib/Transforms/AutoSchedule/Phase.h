@@ -48,8 +48,6 @@ struct Phase {
   /// How many stages go over all the data.
   int64_t countPasses() const;
   int64_t getTypicalBytes() const;
-  /// How many windows hold each element of the main input.
-  int64_t getOverlap() const;
   /// Whether nothing is reduced, and input and result run along different axes.
   bool isTranspose() const;
 

@@ -24,7 +24,10 @@ BATCH = 16
 def parse_options():
     parser = argparse.ArgumentParser(prog="suites", description=__doc__)
     add = parser.add_argument
-    add("suite", choices=["workloads", "full-size", "edge-cases", "huge", "fuzz", "transposes"])
+    add(
+        "suite",
+        choices=["workloads", "windows", "full-size", "edge-cases", "huge", "fuzz", "transposes"],
+    )
     add("--target", default="cpu")
     add("--quick", action="store_true", help="fewer sizes")
     add("--filter", default="", metavar="REGEX", help="only the cases whose names match")
@@ -47,6 +50,8 @@ def make_cases(options):
         return transposes.cases(seeds)
     if options.suite == "workloads":
         return workloads.cases(options.quick)
+    if options.suite == "windows":
+        return workloads.window_cases(options.quick)
     if options.suite == "full-size":
         return workloads.full_size_cases()
     table = edge_cases.huge_table if options.suite == "huge" else edge_cases.table

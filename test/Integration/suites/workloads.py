@@ -8,8 +8,9 @@ from functools import partial
 from suite import STRIDED, Case, Run
 
 from bench import answers
-from bench.families.pools import Pool
+from bench.families.pools import AvgPool, MaxPool, Pool
 from bench.families.transposes import ImageToNchw
+from bench.sweep import FLOATS
 from bench.workloads import workloads
 
 AWKWARD = [0, 1, 31, 33, 127]
@@ -77,6 +78,25 @@ def cases(quick):
                 yield case(f"{workload.name}_static{index}", [sized], dynamic=False)
         if not quick or number % 3 == 0:
             yield case(f"{workload.name}_dynamic", dynamic[:: 6 if quick else 1], dynamic=True)
+
+
+def window_cases(quick):
+    """Large windows on small and wide planes, with few and many channels."""
+    planes = [(19, 19), (3, 70), (300, 9), (24, 64), (65, 33), (41, 530)]
+    for number in range(12 if quick else 120):
+        rng = random.Random(number)
+        layout, window = ("nchw", "nhwc")[number % 2], rng.choice([4, 5, 7, 9, 13])
+        stride, padding = rng.choice([1, 1, 2]), rng.choice([0, window // 2])
+        pool = rng.choice([MaxPool, AvgPool])(
+            "", (), rng.choice(FLOATS), layout, window, stride, padding
+        )
+        sized = []
+        for h, w in rng.sample(planes, len(planes)):
+            channels = rng.choice([c for c in (1, 3, 8, 17, 64) if c * h * w < MOST_ELEMENTS // 3])
+            sizes = {"n": rng.choice([1, 3]), "c": channels, "h": h, "w": w}
+            sized.append(resize(pool, [sizes[axis] for axis in layout]))
+        dynamic = number % 6 >= 4
+        yield case(f"window{number}", sized if dynamic else sized[:1], dynamic)
 
 
 def full_size_cases():

@@ -4,6 +4,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from bench.workloads import workloads
@@ -11,12 +12,13 @@ from bench.workloads import workloads
 source = Path(sys.argv[1] + ".mlir")
 
 
-def show(name, target, emit, *patterns):
+def show(name, target, emit, *patterns, variant="", **changes):
+    """With a `variant`, the sizes are dynamic. `changes` are to the workload's fields."""
     (workload,) = (w for w in workloads(gpu=target.startswith("cuda")) if w.name == name)
-    source.write_text(workload.mlir(dynamic=False))
+    source.write_text(replace(workload, **changes).mlir(dynamic=bool(variant)))
     command = ["sched-compile", source, f"--target={target}", f"--emit={emit}", "--explain"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    print(name, re.search(r'\.dense": (.*)', result.stderr)[1])
+    print(name, re.search(rf'\.dense{variant}": (.*)', result.stderr)[1])
     print("has", *(pattern for pattern in patterns if pattern in result.stdout))
 
 
