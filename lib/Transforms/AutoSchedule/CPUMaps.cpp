@@ -88,10 +88,13 @@ static void blockRows(Planner &planner, const Phase &phase,
       std::min<int64_t>(
           ceilPowerOf2(kRunBytes / (row.typical * phase.widestBytes)), 16),
       256);
+  Size rows = Size::of(planner.getAlgebra(), outer.back());
+  if (rows.isAtMost(count / 4))
+    return;
   Value alongInput = outer[next], alongResult = outer.pop_back_val();
   outer.erase(outer.begin() + next);
   SmallVector<Value> parts{nullptr, alongResult};
-  if (!Size::of(planner.getAlgebra(), alongResult).isAtMost(count * 2))
+  if (!rows.isAtMost(count * 2))
     parts = planner.tile(phase.leader, alongResult, count);
   outer.append({parts[0], alongInput, parts[1]});
   llvm::erase(outer, Value());

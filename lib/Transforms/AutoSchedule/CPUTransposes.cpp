@@ -114,7 +114,7 @@ void CPUTranspose::schedule() {
   // other way round. If both alias, neither side gains from fewer rows.
   bool resultAliases = aliases(phase.outputRuns, sides.read.back());
   bool inputAliases = aliases(phase.runs, sides.written.back());
-  for (auto [side, axes] :
+  for (const auto &[side, axes] :
        {std::pair(&read, sides.read), std::pair(&written, sides.written)}) {
     Size size = Size::of(algebra, axes);
     int64_t lanes = width;

@@ -154,7 +154,13 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
   if (list.reduced.empty() || phase.hasWindow) {
     if (phase.isTranspose()) {
       int64_t tile = std::min<int64_t>(width, 16);
-      list.add("three", {exactly(list.read, 3), atLeast(list.written, width)});
+      // Images go from channels last to channels first, and back.
+      for (int64_t size : {3, 4}) {
+        list.add("from" + Twine(size),
+                 {exactly(list.read, size), atLeast(list.written, width)});
+        list.add("to" + Twine(size),
+                 {exactly(list.written, size), atLeast(list.read, width)});
+      }
       list.add("whole",
                {atLeast(list.read, tile), atLeast(list.written, tile)});
       if (phase.runs.size() > 2)
@@ -169,19 +175,20 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
                {atLeast(list.written, width), atMost(list.written, 512)});
       list.add("tiny", atMost(list.written, width));
     } else if (phase.outputRuns.size() > 1) {
-      // A few channels share a register with their neighbours'.
+      // A few channels share a register with their neighbours'. A window's
+      // rows are buffered whole.
+      ArrayRef<Value> positions =
+          ArrayRef(list.outputs).drop_back(list.written.size()).take_back();
       for (int64_t size : {2, 3, 4})
         list.add("of" + Twine(size),
-                 {exactly(list.written, size),
-                  atLeast(ArrayRef(list.outputs)
-                              .drop_back(list.written.size())
-                              .take_back(),
-                          width)});
+                 {exactly(list.written, size), atLeast(positions, width / 2),
+                  atMost(positions, phase.hasWindow ? 256 : 0)});
       // With a bound on the rows, tasks can be made of several.
       list.add("wide", atLeast(list.written, width * 4));
       for (int64_t least : {width * 2, width})
         list.add("from" + Twine(least), {atLeast(list.written, least),
                                          atMost(list.written, least * 2)});
+      list.add("narrow", atMost(list.written, width));
     }
     return list.variants;
   }
@@ -196,7 +203,7 @@ SmallVector<Variant, 0> sched::proposeCPUVariants(const Phase &phase,
       ExtentRequirement hasRows = atLeast(list.outputs, width);
       for (int64_t size : {2, 3, 4})
         list.add("of" + Twine(size), {exactly(list.read, size), hasRows});
-      for (int64_t most : {width, width * 16})
+      for (int64_t most : {width / 2, width, width * 2, width * 16})
         list.add("upto" + Twine(most), {atMost(list.read, most),
                                         atMost(list.reduced, 4096), hasRows});
       if (hasPasses)
