@@ -29,6 +29,8 @@ class Transpose:
         for axis in rng.choices(range(rank), k=rank):
             room = MOST_ELEMENTS * sizes[axis] // math.prod(sizes)
             sizes[axis] = rng.randint(3, min(room, rng.choice([7, 20, 70, 300])))
+        if math.prod(smallest_tile(sizes)) > MOST_TILE:
+            sizes = [size | 1 for size in sizes]
         permutation = list(range(rank))
         while permutation == sorted(permutation):
             rng.shuffle(permutation)
@@ -94,9 +96,13 @@ def is_like(a, b):
     return (a in FLOATS) == (b in FLOATS)
 
 
+def smallest_tile(sizes):
+    return [min(n for n in range(2, size) if size % n) for size in sizes]
+
+
 def draw_tile(rng, sizes):
     """Leaves a tail on every axis."""
-    tile = [min(n for n in range(2, size) if size % n) for size in sizes]
+    tile = smallest_tile(sizes)
     for axis in rng.sample(range(len(sizes)), len(sizes)):
         grown = [*tile]
         grown[axis] = rng.choice([n for n in range(2, sizes[axis]) if sizes[axis] % n])
