@@ -58,9 +58,13 @@ Outlined Outliner::beginKernel(Block *parent, Region &body,
                       /*result=*/nullptr, /*arguments=*/{}, linkage)};
   SetVector<Value> used;
   getUsedValuesDefinedAbove(body, used);
-  IRMapping imported;
+  IRMapping imported, replacements;
   for (Value value : used)
-    replaceAllUsesInRegionWith(value, import(value, kernel, imported), body);
+    replacements.map(value, import(value, kernel, imported));
+  // Going through each value's uses would visit all other kernels too.
+  visitUsedValuesDefinedAbove(body, body, [&](OpOperand *use) {
+    use->set(replacements.lookup(use->get()));
+  });
   return kernel;
 }
 

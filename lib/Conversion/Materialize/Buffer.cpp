@@ -144,6 +144,12 @@ private:
 };
 } // namespace
 
+/// The constant part of `offset`, or 0 if distances from it could overflow.
+static int64_t getPlace(const IndexExpr &offset) {
+  int64_t constant = offset.getConstantTerm();
+  return llvm::isInt<62>(constant) ? constant : 0;
+}
+
 void AccessEmitter::cutRun(const IndexExpr &base, const LanesByOffset &run,
                            SmallVectorImpl<Piece> &pieces) const {
   int64_t first = run.begin()->first, end = run.rbegin()->first + 1;
@@ -180,9 +186,7 @@ SmallVector<Piece, 0> AccessEmitter::cut(ArrayRef<IndexExpr> offsets,
                   std::vector<std::pair<IndexExpr, LanesByOffset>>>
       byBase;
   for (auto [lane, offset] : llvm::enumerate(offsets)) {
-    // Huge constants stay in the base, since their distances would overflow.
-    int64_t constant = offset.getConstantTerm();
-    constant = llvm::isInt<62>(constant) ? constant : 0;
+    int64_t constant = getPlace(offset);
     if (!mask.isNever(lane))
       byBase[offset - constant][constant].push_back(static_cast<int64_t>(lane));
   }
@@ -384,7 +388,7 @@ void Buffer::prefetch(IndexEmitter &emitter,
   int64_t line = kLineBytes / getByteWidth(elementType);
   std::map<IndexExpr, std::set<int64_t>> byBase;
   for (const IndexExpr &offset : offsets)
-    byBase[offset.withoutConstantTerm()].insert(offset.getConstantTerm());
+    byBase[offset - getPlace(offset)].insert(getPlace(offset));
   for (const auto &[base, places] : byBase)
     for (auto next = places.begin(); next != places.end();
          next = places.lower_bound(*next + line))

@@ -264,7 +264,13 @@ Interval IndexAlgebra::getRange(const IndexExpr &expr) const {
 }
 
 int64_t IndexAlgebra::getDivisor(const IndexExpr &expr) const {
-  int64_t divisor = std::abs(expr.getConstantTerm());
+  // A magnitude past the largest int64_t has wrapped, so little divides it.
+  auto getMagnitude = [](int64_t number, int64_t scale) -> int64_t {
+    uint64_t product =
+        llvm::SaturatingMultiply<uint64_t>(llvm::AbsoluteValue(number), scale);
+    return product > INT64_MAX ? 1 : static_cast<int64_t>(product);
+  };
+  int64_t divisor = getMagnitude(expr.getConstantTerm(), 1);
   for (const Term &term : expr.getTerms()) {
     int64_t known = 1;
     for (const auto &[monomial, fact] : facts)
@@ -274,7 +280,7 @@ int64_t IndexAlgebra::getDivisor(const IndexExpr &expr) const {
       if (const AtomInfo &info = atoms[atom]; info.kind == Kind::Min)
         known = std::lcm(known,
                          std::gcd(getDivisor(info.lhs), getDivisor(info.rhs)));
-    divisor = std::gcd(divisor, known * std::abs(term.coefficient));
+    divisor = std::gcd(divisor, getMagnitude(term.coefficient, known));
   }
   return divisor;
 }

@@ -12,13 +12,17 @@
 
 namespace mlir::sched {
 
-/// Whether no operand of `op` comes from it, an op around it or a later one.
+/// Whether each operand of `op` is in scope, and comes neither from an op
+/// around it nor from a later one in its block.
 inline bool followsItsOperands(Operation *op) {
   return llvm::all_of(op->getOperands(), [&](Value operand) {
     Operation *source = operand.getDefiningOp();
-    Operation *user =
-        source ? source->getBlock()->findAncestorOpInBlock(*op) : nullptr;
-    return !user || source->isBeforeInBlock(user);
+    if (!source)
+      return true;
+    if (Operation *user = source->getBlock()->findAncestorOpInBlock(*op))
+      return source->isBeforeInBlock(user);
+    Region *scope = source->getParentRegion();
+    return scope && scope->findAncestorOpInRegion(*op);
   });
 }
 

@@ -775,3 +775,19 @@ func.func @value_escapes_a_combiner() {
     sched.yield %sum : f32
   } step(oops)
 }
+
+// -----
+
+func.func @extent_depends_on_its_axis(%x: f32) -> tensor<?xf32> {
+  // expected-error @+1 {{does not dominate this use}}
+  %size = arith.addi %n, %n : index
+  %y = sched.kernel "k" -> tensor<?xf32> {
+    // expected-note @+1 {{defined here}}
+    %n = sched.axis "n" to %size
+    %a = sched.stage "a" [%n] -> tensor<?xf32> {
+      sched.yield %x : f32
+    }
+    sched.yield %a : tensor<?xf32>
+  }
+  return %y : tensor<?xf32>
+}
