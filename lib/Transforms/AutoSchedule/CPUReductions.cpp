@@ -47,6 +47,7 @@ private:
 
   int64_t getChains() const;
   Nest tileRows();
+  int64_t countNarrowRows(int64_t lanes);
   SmallVector<Value> tileDown(Value axis, int64_t vectors, bool isWholeRow);
   Nest tileColumns();
   Value splitOverCores(Nest &nest);
@@ -130,6 +131,28 @@ CPUReduction::Nest CPUReduction::tileRows() {
   return nest;
 }
 
+/// How many rows of a few columns go side by side, in about `lanes` lanes.
+int64_t CPUReduction::countNarrowRows(int64_t lanes) {
+  const Size &across = phase.runs.back().size;
+  const Run &down = phase.runs.end()[-2];
+  int64_t rows = lanes / std::max(ceilPowerOf2(across.typical), width);
+  if (across.isStatic()) {
+    // They are one flat run, which should fill whole vectors.
+    rows = width / std::gcd(width, across.typical);
+    while (rows * across.typical * 2 <= lanes)
+      rows *= 2;
+    while (rows > 1 &&
+           (rows * across.typical > lanes * 2 || rows > down.size.typical))
+      rows /= 2;
+  }
+  if (phase.mustKeepOrder || (across.isStatic() && !down.isReduced))
+    rows = 1;
+  planner.explain(llvm::formatv(
+      "the innermost axis is kept and narrow, so {0} rows at a time {1}", rows,
+      across.isStatic() ? "are read as one run" : "go side by side"));
+  return rows;
+}
+
 /// Returns the loop down a strip of `vectors`, and the one over the rows that
 /// are added to it together.
 SmallVector<Value> CPUReduction::tileDown(Value axis, int64_t vectors,
@@ -165,38 +188,11 @@ CPUReduction::Nest CPUReduction::tileColumns() {
   const Size &across = phase.runs.back().size;
   int64_t chains = getChains(), lanes = width * chains;
 
-  if (across.isAtMost(lanes * 3) && across.isStatic() && phase.isDense) {
-    // All columns fit in registers. Rows side by side are one flat run, which
-    // fills whole vectors and gives the chains.
-    int64_t rows = width / std::gcd(width, across.typical);
-    while (rows * across.typical * 2 <= lanes)
-      rows *= 2;
-    while (rows > 1 && (rows * across.typical > lanes * 2 ||
-                        rows > phase.runs.end()[-2].size.typical))
-      rows /= 2;
-    if (phase.mustKeepOrder || !phase.runs.end()[-2].isReduced)
-      rows = 1;
-    planner.explain(llvm::formatv("the innermost axis is kept and narrow, so "
-                                  "{0} rows at a time are read as one run",
-                                  rows));
-    SmallVector<Value> k = planner.tile(
-        leader, nest.reduced.pop_back_val().axis, rows, Tail::Peel);
-    nest.reduced.push_back({k[0]});
-    nest.inner = {{k[1], Mapping::Vector}, {columns, Mapping::Vector}};
-    nest.outputs = across.typical;
-    return nest;
-  }
-
-  if (across.isAtMost(lanes) && phase.isDense) {
-    // Rows are loaded one by one, and go side by side to give the chains.
-    int64_t rows = phase.mustKeepOrder
-                       ? 1
-                       : lanes / std::max(ceilPowerOf2(across.typical), width);
-    planner.explain(llvm::formatv("the innermost axis is kept and narrow, so "
-                                  "{0} rows at a time go side by side",
-                                  rows));
-    SmallVector<Value> k = planner.tile(
-        leader, nest.reduced.pop_back_val().axis, rows, Tail::Peel);
+  // Where all columns fit in registers, several rows give the chains.
+  if (phase.isDense && across.isAtMost(lanes * (across.isStatic() ? 3 : 1))) {
+    SmallVector<Value> k =
+        planner.tile(leader, nest.reduced.pop_back_val().axis,
+                     countNarrowRows(lanes), Tail::Peel);
     nest.reduced.push_back({k[0]});
     nest.inner = {{k[1], Mapping::Vector}, {columns, Mapping::Vector}};
     nest.outputs = across.typical;
