@@ -264,8 +264,5 @@ Value OpenCLWriter::writeThreadOp(Operation *op) {
       .Case([&](gpu::SubgroupSizeOp) {
         return call("get_max_sub_group_size", {}, word);
       })
-      .Case([&](gpu::NumSubgroupsOp) {
-        return call("get_num_sub_groups", {}, word);
-      })
       .Default(Value());
 }

@@ -162,8 +162,8 @@ static Expr divideExactly(Expr index, int64_t factor) {
 /// The unit of `view` in which a piece of `bytes` bytes starts.
 static Expr findUnit(Value buffer, Value view, Expr index, int64_t bytes) {
   int64_t element = getUnitBytes(buffer), unit = getUnitBytes(view);
-  if (unit < element)
-    return index * (element / unit);
+  if (int64_t units = element / unit; units > 1)
+    return index * units;
   return bytes < unit ? index >> llvm::Log2_64(unit / element)
                       : divideExactly(index, unit / element);
 }
@@ -171,8 +171,8 @@ static Expr findUnit(Value buffer, Value view, Expr index, int64_t bytes) {
 /// The bit of its word at which an element starts.
 static Expr findShift(Value buffer, Value view, Expr index) {
   int64_t element = getUnitBytes(buffer);
-  return (index.cast<arith::TruncIOp>(getWordType(view)) &
-          (getUnitBytes(view) / element - 1)) *
+  int64_t lastPlace = getUnitBytes(view) / element - 1;
+  return (index.cast<arith::TruncIOp>(getWordType(view)) & lastPlace) *
          (8 * element);
 }
 

@@ -138,9 +138,11 @@ Field InterfaceBuilder::defineRequirements(const Program &program) {
   StringRef options;
   if (target.kind == Target::Kind::OpenCL)
     options = program.usesSubgroups ? "-w -cl-std=CL3.0" : "-w";
-  // The kernels are right at any width of subgroup.
+  int64_t minSubgroupSize =
+      target.isOpenCL() && program.usesSubgroups ? target.subgroupSize : 0;
   return defineRecord(program.symbol + ".requirements",
-                      {kNull, kNull, int64_t{target.isVulkan() ? INT32_MAX : 0},
+                      {minSubgroupSize, kNull,
+                       int64_t{target.isVulkan() ? INT32_MAX : 0},
                        defineString(program.symbol + ".extensions",
                                     llvm::join(extensions, " ")),
                        defineString(program.symbol + ".options", options)});

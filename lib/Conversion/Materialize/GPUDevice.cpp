@@ -154,7 +154,7 @@ void GPUDevice::launch(const GridIndex &grid, const ThreadShape &newThreads,
   body(position);
   emitter.setLaunch(nullptr);
   if (target.isKhronos() && !target.hasInlinePTX)
-    fitThreadsToAnyDevice(op, [&] {
+    fitThreadsToAnyDevice(op, target, [&] {
       return allocate(Scope::Workgroup, getBlockSize(), builder.getI32Type())
           .memref;
     });

@@ -57,7 +57,7 @@ static void guardShuffle(gpu::ShuffleOp shuffle, Value thread, Value width,
   shuffle.erase();
 }
 
-void sched::fitThreadsToAnyDevice(gpu::LaunchOp launch,
+void sched::fitThreadsToAnyDevice(gpu::LaunchOp launch, const Target &target,
                                   function_ref<Value()> allocateScratch) {
   SmallVector<gpu::ShuffleOp> shuffles;
   launch.walk([&](gpu::ShuffleOp shuffle) { shuffles.push_back(shuffle); });
@@ -81,21 +81,24 @@ void sched::fitThreadsToAnyDevice(gpu::LaunchOp launch,
   };
   Value thread = toI32(gpu::ThreadIdOp::create(b, gpu::Dimension::x));
   if (!shuffles.empty()) {
-    // No API says which threads share a subgroup, so where all subgroups are
-    // full, they number the threads.
+    // No API says which threads share a subgroup, so subgroups number them.
     Value width = toI32(gpu::SubgroupSizeOp::create(b, IntegerAttr()));
-    Value count = toI32(gpu::NumSubgroupsOp::create(b, IntegerAttr()));
     Value subgroup = toI32(gpu::SubgroupIdOp::create(b, IntegerAttr()));
     Value lane = toI32(gpu::LaneIdOp::create(b, IntegerAttr()));
-    Value areFull =
-        createEqual(b, arith::MulIOp::create(b, count, width), x * y * z);
-    Value first = arith::MulIOp::create(b, subgroup, width);
-    thread =
-        createSelect(b, areFull, arith::AddIOp::create(b, first, lane), thread);
-    width = createSelect(b, areFull, width, createI32(b, 0));
-    Value scratch = allocateScratch();
-    for (gpu::ShuffleOp shuffle : shuffles)
-      guardShuffle(shuffle, thread, width, scratch);
+    Value numbered = arith::AddIOp::create(
+        b, arith::MulIOp::create(b, subgroup, width), lane);
+    if (target.isVulkan()) {
+      // In OpenCL only the last may be short, but here any.
+      Value count = toI32(gpu::NumSubgroupsOp::create(b, IntegerAttr()));
+      Value areFull =
+          createEqual(b, arith::MulIOp::create(b, count, width), x * y * z);
+      numbered = createSelect(b, areFull, numbered, thread);
+      width = createSelect(b, areFull, width, createI32(b, 0));
+      Value scratch = allocateScratch();
+      for (gpu::ShuffleOp shuffle : shuffles)
+        guardShuffle(shuffle, numbered, width, scratch);
+    }
+    thread = numbered;
   }
 
   gpu::KernelDim3 ids = launch.getThreadIds();

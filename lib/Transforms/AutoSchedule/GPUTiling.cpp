@@ -167,7 +167,12 @@ void TilingPlanner::alignRows() {
         planner.chooseFlag("origin", isNarrow || !hasWeights);
   } else if (inner.isStatic() && length * bytes < kMinOriginBytes) {
     int64_t spanBytes = kBlockThreads * kSpanElementsPerThread * bytes;
+    // Only an input has a span, and not an earlier launch's partial results.
     tiling.usesSpan =
+        llvm::none_of(phase.streams,
+                      [](Value tensor) {
+                        return tensor.getDefiningOp<StageOp>() != nullptr;
+                      }) &&
         (std::ssize(phase.streams) + 1) * spanBytes <= target.workgroupBytes &&
         planner.chooseFlag("span", tiling.lanes * bytes < 4 ||
                                        length < target.subgroupSize);

@@ -9,6 +9,7 @@ import sys
 # Ops from %x and %y to %r. %d is a divisor that cannot overflow, and %s a shift within the width.
 BINARY = "addi subi muli andi ori xori minsi maxsi minui maxui"
 DIVISIONS = "divsi divui remsi remui ceildivsi ceildivui floordivsi"
+PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge"
 OPS = [
     *(f"%r = arith.{op} %x, %y : T" for op in BINARY.split()),
     *(f"%r = arith.{op} %x, %d : T" for op in DIVISIONS.split()),
@@ -17,7 +18,7 @@ OPS = [
     *(f"%t, %r = arith.{op}_extended %x, %y : T" for op in ("mulsi", "mului")),
     *(
         f"%t = arith.cmpi {predicate}, %x, %y : T\n%r = arith.extsi %t : i1 to T"
-        for predicate in "eq ne slt sle sgt sge ult ule ugt uge".split()
+        for predicate in PREDICATES.split()
     ),
     *(
         f"%t = arith.trunci %x : T to i5\n%r = arith.{extend} %t : i5 to T"

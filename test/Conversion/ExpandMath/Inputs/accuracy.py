@@ -234,7 +234,7 @@ def check(case, kind, approximate, operands, result, label, may_flush=False):
     is_right &= (actual == exact) | (np.isfinite(exact) & (exact != 0))
     is_right = np.where(np.isnan(exact), np.isnan(actual), is_right & ~np.isnan(actual))
     if may_flush and kind in (F32, BF16):
-        is_right |= np.any([(0 < abs(v)) & (abs(v) < 2.0**-126) for v in (x, y, exact)], axis=0)
+        is_right |= np.any([(v != 0) & (abs(v) < 2.0**-126) for v in (x, y, exact)], axis=0)
 
     title = f"{label} {case.name} {kind.name}{' afn' * approximate}"
     share = np.nan_to_num(error / bound).max()
