@@ -43,6 +43,8 @@ private:
   bool isUncached;
   Side read, written;
   SmallVector<Value> outer;
+  /// The result's axis just outside the written side, if any.
+  Value beforeWritten;
 };
 } // namespace
 
@@ -74,7 +76,13 @@ void CPUTranspose::turnInBlocks() {
   SmallVector<Value> aBlocks = block("read-block", a[0], read.lanes, readBytes);
   SmallVector<Value> bBlocks =
       block("write-block", b[0], written.lanes, writtenBytes);
-  outer.append({aBlocks[0], bBlocks[0], aBlocks[1], bBlocks[1]});
+  // Short rows of the result share cache lines with the next ones, which are
+  // best written soon and by the same core.
+  Value next;
+  if (written.size.isAtMost(writtenBytes / phase.widestBytes) &&
+      !outer.empty() && outer.back() == beforeWritten)
+    next = outer.pop_back_val();
+  outer.append({aBlocks[0], next, bBlocks[0], aBlocks[1], bBlocks[1]});
   arrangeAsTasks(planner, phase, outer,
                  {{a[1], Mapping::Vector}, {b[1], Mapping::Vector}},
                  read.lanes * written.lanes);
@@ -110,6 +118,11 @@ void CPUTranspose::schedule() {
       phase, algebra,
       planner.chooseScale("side", isUncached ? 256 : width * 2, 256));
   outer = sides.others;
+  for (Value axis : root.getSpatial()) {
+    if (llvm::is_contained(sides.written, axis))
+      break;
+    beforeWritten = axis;
+  }
   // A tile has a row of the result for each lane of its read side, and the
   // other way round. If both alias, neither side gains from fewer rows.
   bool resultAliases = aliases(phase.outputRuns, sides.read.back());
