@@ -28,7 +28,11 @@ for target in "cpu", "cuda":
     flags = [f"--{step}=target={target}" for step in [*steps, "convert-loops-to-llvm"]]
     stages += get_stages(stages[3], *flags)
 
-own = r"^ +(--(?:sched-|convert-(?:sched-|loops-to-|linalg-to-(?:sched|reference)))[\w-]*)"
+for target in "ascend", "opencl", "vulkan":
+    steps = ["sched-embedded-pipeline", "convert-sched-to-llvm"]
+    stages += get_stages(source, *(f"--{step}=target={target}" for step in steps))
+
+own = r"^ +(--(?:sched-|convert-(?:sched-|loops-to-|kernels-to-|linalg-to-(?:sched|reference)))[\w-]*)"
 passes = set(re.findall(own, opt("", "--help").stdout, re.M)) - {"--sched-apply-script"}
 assert len(passes) >= 16
 for flag in sorted(passes):
