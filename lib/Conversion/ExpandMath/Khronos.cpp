@@ -54,11 +54,16 @@ public:
 
   Expr exp(Expr x) const override {
     if (target.isOpenCL())
-      return callNative<math::ExpOp>(x);
-    // A device that has denormals need not return them from here.
+      return flushingExp(x);
+    // A device that has denormals need not return them from its own function.
     Expr isTiny = x < -80;
-    Expr result = callNative<math::ExpOp>(select(isTiny, x + 32, x)) *
-                  select(isTiny, std::exp(-32.0), x.constant(1));
+    return flushingExp(select(isTiny, x + 32, x)) *
+           select(isTiny, std::exp(-32.0), x.constant(1));
+  }
+  Expr flushingExp(Expr x) const override {
+    Expr result = callNative<math::ExpOp>(x);
+    if (target.isOpenCL())
+      return result;
     constexpr double kVanishes = -104, kLastFinite = 0x1.62e42ep6;
     return select(x <= kLastFinite, select(x < kVanishes, 0, result),
                   x * kInfinity);

@@ -51,6 +51,7 @@ constexpr Helper kShufflePTX = {"shuffle_xor",
 constexpr std::pair<StringLiteral, StringLiteral> kInstructions[] = {
     {"llvm.nvvm.div.rn.f", "div.rn"},
     {"llvm.nvvm.ex2.approx", "ex2.approx"},
+    {"llvm.nvvm.ex2.approx.ftz", "ex2.approx.ftz"},
     {"llvm.nvvm.fmax.nan.f", "max.NaN"},
     {"llvm.nvvm.fmin.nan.f", "min.NaN"},
     {"llvm.nvvm.rcp.approx.ftz.f", "rcp.approx.ftz"},

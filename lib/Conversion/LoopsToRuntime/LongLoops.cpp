@@ -11,7 +11,7 @@ using namespace mlir::sched;
 
 /// A static loop is unrolled until it is this short.
 static constexpr uint64_t kShortLoopTrips = 1 << 14;
-static constexpr uint64_t kDynamicUnroll = 8;
+static constexpr uint64_t kDynamicUnroll = 16;
 /// The ops of an unrolled body, and of a dynamic loop's before unrolling.
 static constexpr uint64_t kMaxUnrolledOps = 2048, kMaxDynamicLoopOps = 32;
 

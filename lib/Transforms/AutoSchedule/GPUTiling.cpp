@@ -53,6 +53,13 @@ private:
                   int64_t mostBalanced);
   void planSplit();
 
+  /// As many of `threads` as can pass the states of their `outputs` through
+  /// workgroup memory.
+  int64_t fitStates(int64_t threads, int64_t outputs) const {
+    int64_t stateBytes = outputs * phase.stateValues * phase.computeBytes;
+    return std::min(threads,
+                    floorPowerOf2(target.workgroupBytes * 3 / 4 / stateBytes));
+  }
   /// Whether a thread's `outputs` results are too wide for one full store.
   bool scattersStores(int64_t outputs) const {
     Type element = getElementTypeOrSelf(phase.getRoot().getResult(0));
@@ -210,6 +217,8 @@ int64_t TilingPlanner::chooseRowThreads(int64_t steps, int64_t loads,
     threads = std::clamp(
         ceilPowerOf2(ceilDiv(steps, loads * target.maxClusterBlocks)), threads,
         target.maxThreads);
+  if (!target.hasShuffles)
+    threads = fitStates(threads, tiling.outputLanes);
   return planner.chooseThreads("threads", threads);
 }
 
@@ -241,6 +250,8 @@ void TilingPlanner::planRows() {
     tiling.threads = chooseRowThreads(steps, loads, isTiny);
     planUnroll(steps, loads, loads * 3 / 2, loads * 4);
   }
+  if (!target.hasShuffles)
+    blockSize = fitStates(blockSize, tiling.outputLanes);
   blockSize = planner.chooseThreads("block", blockSize);
   tiling.outputThreads = std::clamp<int64_t>(
       blockSize / tiling.threads, 1, ceilPowerOf2(countOutputVectors()));
@@ -277,10 +288,7 @@ void TilingPlanner::planColumns() {
   int64_t blockSize = planner.chooseThreads(
       "block",
       kBlockThreads * (tiling.outputLanes < lanes || wantsResident ? 2 : 1));
-  // Each thread's state passes through workgroup memory.
-  int64_t stateBytes = lanes * phase.stateValues * phase.computeBytes;
-  blockSize = std::min(
-      blockSize, floorPowerOf2(target.workgroupBytes * 3 / 4 / stateBytes));
+  blockSize = fitStates(blockSize, lanes);
 
   const Run *above = phase.runs.size() > 1 ? &phase.runs.end()[-2] : nullptr;
   bool isNarrow = inner.most &&
