@@ -15,6 +15,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -65,6 +66,7 @@ private:
   Value convertId(Operation *id);
   Value convertAtomic(memref::AtomicRMWOp op);
   void hideResult(arith::TruncFOp op);
+  void hideZeros(Operation *op);
   LogicalResult convert(Operation *op);
 
   gpu::GPUFuncOp kernel;
@@ -301,6 +303,16 @@ void EntryBuilder::hideResult(arith::TruncFOp op) {
   op.getResult().replaceAllUsesExcept(hidden, rounded);
 }
 
+/// Lavapipe takes -0 + 0 to be -0, and NaN * 0 to be 0, if it sees the zero.
+void EntryBuilder::hideZeros(Operation *op) {
+  if (!isa<arith::AddFOp, arith::MulFOp, arith::DivFOp>(op))
+    return;
+  b.setInsertionPoint(op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (Value x = operand.get(); matchPattern(x, m_PosZeroFloat()))
+      operand.set(arith::UIToFPOp::create(b, x.getType(), hiddenZero));
+}
+
 LogicalResult EntryBuilder::convert(Operation *op) {
   b.setLoc(op->getLoc());
   b.setInsertionPoint(op);
@@ -365,8 +377,10 @@ FailureOr<spirv::FuncOp> EntryBuilder::build() {
     bindLocal(buffer, number);
   body->getOperations().splice(body->end(), kernel.front().getOperations());
 
-  if (hiddenZero)
+  if (hiddenZero) {
     func.walk([&](arith::TruncFOp op) { hideResult(op); });
+    func.walk([&](Operation *op) { hideZeros(op); });
+  }
   if (func.walk([&](Operation *op) { return WalkResult(convert(op)); })
           .wasInterrupted())
     return failure();

@@ -163,6 +163,8 @@ CASES = [
     binary("arith.remf", np.fmod),
     binary("arith.addf", np.add),
     binary("arith.mulf", np.multiply),
+    with_constant("arith.addf", 0.0, np.add),
+    with_constant("arith.mulf", 0.0, np.multiply),
     Case("fma", "%r = math.fma %x, %y, %x : $T", product_plus_first, 0.501),
     binary("arith.maximumf", maximum),
     binary("arith.minimumf", minimum),
