@@ -6,6 +6,7 @@
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Target/Cpp/CppEmitter.h"
 #include "mlir/Target/SPIRV/Serialization.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -35,6 +36,14 @@ static void link(spirv::ModuleOp module, spirv::ModuleOp other) {
                                 extensions.getArrayRef(), module.getContext()));
 }
 
+static FailureOr<std::string> serialize(spirv::ModuleOp module) {
+  SmallVector<uint32_t, 0> words;
+  if (failed(spirv::serialize(module, words)))
+    return failure();
+  return std::string(reinterpret_cast<const char *>(words.data()),
+                     words.size_in_bytes());
+}
+
 FailureOr<std::string>
 sched::serializeSPIRV(ArrayRef<gpu::GPUModuleOp> devices) {
   auto getModule = [](gpu::GPUModuleOp device) {
@@ -43,11 +52,27 @@ sched::serializeSPIRV(ArrayRef<gpu::GPUModuleOp> devices) {
   OwningOpRef<spirv::ModuleOp> linked = getModule(devices.front()).clone();
   for (gpu::GPUModuleOp device : devices.drop_front())
     link(*linked, getModule(device));
-  SmallVector<uint32_t, 0> words;
-  if (failed(spirv::serialize(*linked, words)))
-    return failure();
-  return std::string(reinterpret_cast<const char *>(words.data()),
-                     words.size_in_bytes());
+  return serialize(*linked);
+}
+
+FailureOr<std::string> sched::serializeKernel(spirv::FuncOp kernel) {
+  DenseSet<StringRef> needed = {kernel.getName()};
+  kernel.walk([&](spirv::AddressOfOp op) { needed.insert(op.getVariable()); });
+  auto whole = cast<spirv::ModuleOp>(kernel->getParentOp());
+  OwningOpRef<spirv::ModuleOp> alone =
+      cast<spirv::ModuleOp>(whole->cloneWithoutRegions());
+  Block &body = alone->getRegion().emplaceBlock();
+  for (Operation &op : *whole.getBody()) {
+    StringRef name = TypeSwitch<Operation *, StringRef>(&op)
+                         .Case<spirv::EntryPointOp, spirv::ExecutionModeOp>(
+                             [](auto mode) { return mode.getFn(); })
+                         .Default([](Operation *symbol) {
+                           return SymbolTable::getSymbolName(symbol).getValue();
+                         });
+    if (needed.contains(name))
+      body.push_back(op.clone());
+  }
+  return serialize(*alone);
 }
 
 FailureOr<std::string> sched::printOpenCL(ArrayRef<gpu::GPUModuleOp> devices) {

@@ -87,26 +87,40 @@ FailureOr<std::string> sched::emitDeviceCode(ModuleOp module,
   return compileKernels(devices, target);
 }
 
+/// Defines the code that `host` declares for `owner`.
+static LogicalResult embed(const FailureOr<std::string> &bytes, StringRef owner,
+                           const Target &target, llvm::Module &host) {
+  if (failed(bytes))
+    return failure();
+  llvm::GlobalVariable *code =
+      host.getGlobalVariable((owner + kDeviceCodeSuffix).str());
+  code->replaceInitializer(
+      llvm::ConstantDataArray::getString(host.getContext(), *bytes));
+  code->setLinkage(llvm::GlobalValue::PrivateLinkage);
+  if (!usesSPIRV(target))
+    return success();
+  code->setAlignment(llvm::Align(sizeof(uint32_t)));
+  llvm::GlobalVariable *size =
+      host.getGlobalVariable((owner + kDeviceBytesSuffix).str());
+  size->replaceAllUsesWith(llvm::Constant::getIntegerValue(
+      size->getType(), APInt(64, bytes->size())));
+  size->eraseFromParent();
+  return success();
+}
+
 static LogicalResult embedKernels(ModuleOp module, const Target &target,
                                   llvm::Module &host) {
-  for (auto device : module.getOps<gpu::GPUModuleOp>()) {
-    FailureOr<std::string> bytes = compileKernels(device, target);
-    if (failed(bytes))
+  if (target.isVulkan())
+    return failure(module
+                       .walk([&](spirv::FuncOp kernel) -> WalkResult {
+                         return embed(serializeKernel(kernel), kernel.getName(),
+                                      target, host);
+                       })
+                       .wasInterrupted());
+  for (auto device : module.getOps<gpu::GPUModuleOp>())
+    if (failed(embed(compileKernels(device, target), device.getName(), target,
+                     host)))
       return failure();
-    llvm::GlobalVariable *code =
-        host.getGlobalVariable((device.getName() + kDeviceCodeSuffix).str());
-    code->replaceInitializer(
-        llvm::ConstantDataArray::getString(host.getContext(), *bytes));
-    code->setLinkage(llvm::GlobalValue::PrivateLinkage);
-    if (!usesSPIRV(target))
-      continue;
-    code->setAlignment(llvm::Align(sizeof(uint32_t)));
-    llvm::GlobalVariable *size =
-        host.getGlobalVariable((device.getName() + kDeviceBytesSuffix).str());
-    size->replaceAllUsesWith(llvm::Constant::getIntegerValue(
-        size->getType(), APInt(64, bytes->size())));
-    size->eraseFromParent();
-  }
   return success();
 }
 

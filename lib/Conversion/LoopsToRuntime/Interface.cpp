@@ -167,14 +167,19 @@ Operation *InterfaceBuilder::defineProgram(const Program &program) {
              ? kNull
              : defineRecord(kernel.name + ".parameters",
                             llvm::to_vector_of<Field>(kernel.parameters)),
-         kernel.workgroupBytes, /*code=*/kNull, /*code_bytes=*/kNull});
+         kernel.workgroupBytes});
+    for (StringRef suffix : {kDeviceCodeSuffix, kDeviceBytesSuffix})
+      kernels.push_back(target.isVulkan() ? declare(kernel.name + suffix)
+                                          : kNull);
   }
   LLVM::GlobalOp state = defineRecord(symbol + ".state", {kNull});
   state.setConstant(false);
   Field code = kNull, codeBytes = kNull;
-  if (!kernels.empty())
+  // Each Vulkan kernel has its own.
+  bool hasCode = !kernels.empty() && !target.isVulkan();
+  if (hasCode)
     code = declare(symbol + kDeviceModuleSuffix + kDeviceCodeSuffix);
-  if (!kernels.empty() && usesSPIRV(target))
+  if (hasCode && usesSPIRV(target))
     codeBytes = declare(symbol + kDeviceModuleSuffix + kDeviceBytesSuffix);
   return defineRecord(symbol + ".program",
                       {launcher, LLVM::LLVMFuncOp(program.plan),
