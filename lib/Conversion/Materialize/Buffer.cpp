@@ -264,6 +264,9 @@ Value AccessEmitter::loadPlain(const Piece &piece) const {
 }
 
 Value AccessEmitter::loadIf(Value condition, const Piece &piece) const {
+  // Outside the branch, loads a constant apart share their dynamic offset.
+  if (!buffer.size.asConstant())
+    emitOffset(piece.start.withoutConstantTerm());
   Type type = getLaneType(shuffleType, piece.length);
   return createIf(
       builder, condition,

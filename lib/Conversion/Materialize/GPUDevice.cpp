@@ -353,6 +353,9 @@ void GPUDevice::mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
       words.push_back(builder.createOrFold<arith::BitcastOp>(i32, word));
       return word;
     });
+  // Fewer, longer messages are far quicker.
+  size_t message = std::min(llvm::bit_ceil(words.size()), Mailbox::kMaxWords);
+  words.resize(llvm::alignTo(words.size(), message), Value(words.back()));
   int64_t members = countThreads(ranks);
   int64_t groups = getBlockSize() / countThreads(merged);
   Buffer slots =
@@ -363,8 +366,9 @@ void GPUDevice::mergeBlocks(SmallVector<Value> &state, ArrayRef<Digit> merged,
   createIfThen(builder, emitAreZero(merged), [&] {
     LaneIndices offsets = slots.getRowOffsets(member * groups + group);
     for (const IndexExpr &peer : peers)
-      for (auto [word, offset] : llvm::zip_equal(words, offsets))
-        mailbox->send(word, slots.memref, offset, peer);
+      for (size_t first = 0; first < words.size(); first += message)
+        mailbox->send(ArrayRef(words).slice(first, message), slots.memref,
+                      offsets[first], peer);
   });
   mailbox->receive(members * groups * std::ssize(words));
   auto getState = [&](int64_t sender) {
@@ -441,24 +445,29 @@ SmallVector<Value> GPUDevice::mergeThreads(ValueRange values,
 //===----------------------------------------------------------------------===//
 
 /// Increments a counter, which wraps after `last`, and returns its old value.
+/// It both releases and acquires.
 Value GPUDevice::countBlock(Value counters, const IndexExpr &group,
                             Value last) {
+  // This takes one fence fewer. LLVM would drop the ordering of `uinc_wrap`.
   if (target.isCUDA())
-    return LLVM::AtomicRMWOp::create(
-        builder, LLVM::AtomicBinOp::uinc_wrap,
-        getPointer(counters, group,
-                   static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)),
-        last, LLVM::AtomicOrdering::monotonic, "device");
+    return emitPTX(
+        builder, "atom.acq_rel.gpu.global.inc.u32 $0, [$1], $2;",
+        {getPointer(counters, group,
+                    static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)),
+         last},
+        last.getType());
   Value index = emitter.emit(group);
   auto update = [&](arith::AtomicRMWKind kind, int64_t operand) -> Value {
     return memref::AtomicRMWOp::create(
         builder, kind, emitter.emit(operand, last.getType()), counters, index);
   };
+  LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::acq_rel, "device");
   Value earlier = update(arith::AtomicRMWKind::addi, 1);
   createIfThen(
       builder,
       arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, earlier, last),
       [&] { update(arith::AtomicRMWKind::andi, 0); });
+  LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::acq_rel, "device");
   return earlier;
 }
 
@@ -469,11 +478,9 @@ Value GPUDevice::finishBlock(Value counters, const IndexExpr &group,
   Value zero = emitter.emit(0), last = emitter.emit(blocks - 1, i32);
   barrier();
   createIfThen(builder, emitAreZero({{1, getBlockSize()}}), [&] {
-    // Through the barriers, these fences order all of the block's accesses.
-    LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::acq_rel, "device");
-    Value earlier = countBlock(counters, group, last);
-    LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::acq_rel, "device");
-    memref::StoreOp::create(builder, earlier, ticket, zero);
+    // Through the barriers, this orders all of the block's accesses.
+    memref::StoreOp::create(builder, countBlock(counters, group, last), ticket,
+                            zero);
   });
   barrier();
   return arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,

@@ -11,6 +11,22 @@ using namespace mlir::sched;
 
 static constexpr int64_t kWordBytes = 4;
 
+Value sched::emitPTX(ImplicitLocOpBuilder &builder, const Twine &text,
+                     ValueRange operands, Type result) {
+  SmallVector<StringRef> constraints;
+  if (result)
+    constraints.push_back("=r");
+  for (Value operand : operands)
+    constraints.push_back(operand.getType().isInteger(32) ? "r" : "l");
+  constraints.push_back("~{memory}");
+  return LLVM::InlineAsmOp::create(
+             builder, result, operands, text.str(),
+             llvm::join(constraints, ","),
+             /*has_side_effects=*/true, /*is_align_stack=*/false,
+             LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr())
+      .getRes();
+}
+
 Mailbox::Mailbox(IndexEmitter &emitter, Device &device, Value isFirst)
     : emitter(emitter), builder(emitter.getBuilder()), isFirst(isFirst) {
   Type i32 = builder.getI32Type();
@@ -20,7 +36,7 @@ Mailbox::Mailbox(IndexEmitter &emitter, Device &device, Value isFirst)
   Value zero = emitter.emit(0, i32);
   memref::StoreOp::create(builder, zero, parity, emitter.emit(0));
   createIfThen(builder, isFirst, [&] {
-    emitPTX("mbarrier.init.shared.b64 [$0], 1;", barrier);
+    emitPTX(builder, "mbarrier.init.shared.b64 [$0], 1;", barrier);
     NVVM::FenceMbarrierInitOp::create(builder);
   });
   close(/*repeats=*/false);
@@ -32,41 +48,38 @@ Value Mailbox::getAddress(Value memref) const {
       memref::ExtractAlignedPointerAsIndexOp::create(builder, memref));
 }
 
-/// LLVM has no intrinsic for `st.async`. All operands are i32.
-void Mailbox::emitPTX(StringRef text, ValueRange operands) const {
-  SmallVector<StringRef> constraints(operands.size(), "r");
-  constraints.push_back("~{memory}");
-  LLVM::InlineAsmOp::create(
-      builder, Type(), operands, text, llvm::join(constraints, ","),
-      /*has_side_effects=*/true, /*is_align_stack=*/false,
-      LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
-}
-
 void Mailbox::open() const { NVVM::ClusterWaitOp::create(builder, UnitAttr()); }
 
-void Mailbox::send(Value word, Value slots, const IndexExpr &offset,
+void Mailbox::send(ValueRange words, Value slots, const IndexExpr &offset,
                    const IndexExpr &peer) const {
   Type i32 = builder.getI32Type();
   Value base = getAddress(slots);
   Value slot = arith::AddIOp::create(builder, base,
                                      emitter.emit(offset * kWordBytes, i32));
-  emitPTX("{ .reg .b32 slot, signal;\n"
-          "mapa.shared::cluster.u32 slot, $1, $3;\n"
-          "mapa.shared::cluster.u32 signal, $2, $3;\n"
-          "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 "
-          "[slot], $0, [signal]; }",
-          {word, slot, barrier, emitter.emit(peer, i32)});
+  SmallVector<Value> operands{slot, barrier, emitter.emit(peer, i32)};
+  llvm::append_range(operands, words);
+  StringRef store = words.size() == 1   ? "b32 [slot], $3"
+                    : words.size() == 2 ? "v2.b32 [slot], {$3, $4}"
+                                        : "v4.b32 [slot], {$3, $4, $5, $6}";
+  emitPTX(builder,
+          "{ .reg .b32 slot, signal;\n"
+          "mapa.shared::cluster.u32 slot, $0, $2;\n"
+          "mapa.shared::cluster.u32 signal, $1, $2;\n"
+          "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes." +
+              store + ", [signal]; }",
+          operands);
 }
 
 void Mailbox::receive(int64_t words) const {
   Type i32 = builder.getI32Type();
   createIfThen(builder, isFirst, [&] {
-    emitPTX("mbarrier.arrive.expect_tx.shared.b64 _, [$0], $1;",
+    emitPTX(builder, "mbarrier.arrive.expect_tx.shared.b64 _, [$0], $1;",
             {barrier, emitter.emit(words * kWordBytes, i32)});
   });
   Value zero = emitter.emit(0);
   Value phase = memref::LoadOp::create(builder, parity, zero);
-  emitPTX("{ .reg .pred done;\n"
+  emitPTX(builder,
+          "{ .reg .pred done;\n"
           "WAIT: mbarrier.try_wait.parity.acquire.cluster.shared.b64 done, "
           "[$0], $1;\n"
           "@!done bra WAIT; }",

@@ -7,6 +7,11 @@
 
 namespace mlir::sched {
 
+/// Emits what LLVM has no intrinsic for. The operands are pointers or i32, and
+/// any `result` is i32.
+Value emitPTX(ImplicitLocOpBuilder &builder, const Twine &text,
+              ValueRange operands, Type result = {});
+
 /// Stores into a peer's workgroup memory that signal their own arrival, on an
 /// `mbarrier`. A cluster barrier that published them would first have to wait
 /// for all of the block's stores to global memory.
@@ -15,13 +20,16 @@ namespace mlir::sched {
 /// threads of the cluster take part in each step but `send`.
 class Mailbox {
 public:
+  static constexpr size_t kMaxWords = 4;
+
   /// Emits the start of the launch. `isFirst` holds in one thread of a block.
   Mailbox(IndexEmitter &emitter, Device &device, Value isFirst);
 
   /// Waits until the peers run, and are done with the last exchange.
   void open() const;
-  /// Stores the i32 `word` at `offset` of the copy of `slots` that `peer` has.
-  void send(Value word, Value slots, const IndexExpr &offset,
+  /// Stores 1, 2 or 4 `words` of i32 at `offset`, a multiple of their number,
+  /// in the copy of `slots` that `peer` has.
+  void send(ValueRange words, Value slots, const IndexExpr &offset,
             const IndexExpr &peer) const;
   /// Waits until this block has been sent `words` in all.
   void receive(int64_t words) const;
@@ -30,7 +38,6 @@ public:
 
 private:
   Value getAddress(Value memref) const;
-  void emitPTX(StringRef text, ValueRange operands) const;
 
   IndexEmitter &emitter;
   ImplicitLocOpBuilder &builder;

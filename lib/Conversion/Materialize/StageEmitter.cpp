@@ -81,10 +81,28 @@ void StageEmitter::emitLoop(unsigned depth, const Frame &frame) {
             [&](const Frame &inner) { emitFrom(depth + 1, inner); });
 }
 
+static bool onlyCopies(StageOp stage) {
+  return !stage.isReduction() &&
+         llvm::all_of(stage.getBody().front(), llvm::IsaPred<ReadOp, YieldOp>);
+}
+
+static bool loadsInputToRegisters(const StageNode *node) {
+  return node->storage.scope == Scope::Private &&
+         onlyCopies(node->getStage()) &&
+         llvm::none_of(node->getStage().getReads(),
+                       [](ReadOp read) { return bool(read.getProducer()); });
+}
+
 void StageEmitter::emitAttached(unsigned depth, const Frame &frame,
                                 Continuation rest) {
-  auto guests = llvm::filter_to_vector(
+  SmallVector<StageNode *> guests = llvm::filter_to_vector(
       node.attached, [&](StageNode *guest) { return guest->depth == depth; });
+  // A GPU starts all loads into registers before it waits for any.
+  if (launch.device.getTarget().isGPU() && !guests.empty() &&
+      !guests.front()->isFinishedByLastBlock)
+    guests = llvm::to_vector(llvm::concat<StageNode *>(
+        llvm::filter_to_vector(guests, loadsInputToRegisters),
+        llvm::filter_to_vector(guests, std::not_fn(loadsInputToRegisters))));
   // Readers of the last iteration must be done before a buffer is rewritten.
   if (frame.repeats && llvm::any_of(guests, [](StageNode *guest) {
         return guest->needsBarrier;
@@ -342,8 +360,7 @@ void StageEmitter::branchOnGuards(unsigned depth, const Frame &frame,
                                   Continuation body) {
   // A copy into registers is best left without branches, so that its loads are
   // all in flight together.
-  if (!reduction && hasOwnLanes() &&
-      llvm::all_of(stage.getBody().front(), llvm::IsaPred<ReadOp, YieldOp>))
+  if (hasOwnLanes() && onlyCopies(stage))
     return body(frame);
 
   SmallVector<Value> ready = llvm::filter_to_vector(

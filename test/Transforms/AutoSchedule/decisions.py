@@ -26,8 +26,8 @@ def show(name, target, emit, *patterns, variant="", **changes):
 # CHECK-NEXT: has ld.global.nc.v4 shfl.sync.bfly st.shared{{$}}
 show("sum_rows", "cuda", "ptx", "ld.global.nc.v4", "shfl.sync.bfly", "st.shared", "atom.", ".local")
 # CHECK: sum_all {{.*}} the last block to finish combines them
-# CHECK-NEXT: has .inc.u32{{$}}
-show("sum_all", "cuda", "ptx", ".inc.u32", "atom.global.add.f32")
+# CHECK-NEXT: has atom.acq_rel.gpu.global.inc{{$}}
+show("sum_all", "cuda", "ptx", "atom.acq_rel.gpu.global.inc", "atom.global.add.f32")
 # CHECK: sum_i8 {{.*}} tiles start at aligned addresses
 # CHECK-NEXT: has ld.global.nc.v4
 show("sum_i8", "cuda", "ptx", "ld.global.nc.v4")
