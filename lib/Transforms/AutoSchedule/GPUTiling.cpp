@@ -48,6 +48,7 @@ private:
   int64_t chooseRowThreads(int64_t steps, int64_t loads, bool isTiny) const;
   void planColumns();
   int64_t chooseColumnLanes(bool isSmall) const;
+  int64_t chooseThreadsAcross(bool isSmall, int64_t blockSize) const;
   void planResidency(int64_t steps, int64_t maxThreads);
   void planUnroll(int64_t steps, int64_t loads, int64_t mostInOneTrip,
                   int64_t mostBalanced);
@@ -70,6 +71,11 @@ private:
   bool writesRows() const {
     return wantsResident && phase.isFull(phase.getRoot()) &&
            !phase.getRoot().isReduction();
+  }
+  bool writesPoints() const {
+    return llvm::any_of(phase.stages, [&](StageOp stage) {
+      return phase.isFull(stage) && !stage.isReduction() && stage.isOutput();
+    });
   }
   /// Whether the rows of the inputs lie end to end.
   bool isFlat() const {
@@ -97,8 +103,11 @@ void TilingPlanner::planResidency(int64_t steps, int64_t maxThreads) {
   auto getShare = [&] {
     return ceilDiv(steps, tiling.threads * tiling.cluster);
   };
-  tiling.threads = std::max(
-      tiling.threads, std::min(ceilPowerOf2(ceilDiv(steps, easy)), maxThreads));
+  // A row of narrow loads is bound by their number, and not by its registers.
+  int64_t loads = tiling.isRow ? std::min(easy, kLoadsInFlight * 2) : easy;
+  tiling.threads =
+      std::max(tiling.threads,
+               std::min(ceilPowerOf2(ceilDiv(steps, loads)), maxThreads));
 
   // Few rows cannot fill the device, so each is spread wider.
   while (tiling.countGroups(phase) * tiling.getBlockSize() <
@@ -121,8 +130,15 @@ void TilingPlanner::planResidency(int64_t steps, int64_t maxThreads) {
   tiling.cluster =
       planner.chooseScale("cluster", tiling.cluster, target.maxClusterBlocks);
   tiling.unroll = getShare();
+  // With nothing to write at each point, one merged pass reads no more, and is
+  // better than a cluster or a crowded multiprocessor.
   tiling.isResident =
-      tiling.unroll <= std::max<int64_t>(kMaxResidentBytes / stepBytes, 1);
+      tiling.unroll <= std::max<int64_t>(kMaxResidentBytes / stepBytes, 1) &&
+      planner.chooseFlag("resident",
+                         writesPoints() ||
+                             (tiling.cluster == 1 &&
+                              tiling.getBlockSize() < target.maxThreads &&
+                              tiling.unroll <= easy * 3 / 2));
 }
 
 /// A thread with many steps takes `loads` at a time. One with few takes them in
@@ -149,7 +165,7 @@ bool TilingPlanner::packTinyRows() {
     rows = std::gcd(rows, phase.runs.end()[-2].size.divisor);
   if (!inner.isStatic() || phase.runs.size() < 2 || phase.streams.empty() ||
       rows * inner.typical * bytes > kLoadsInFlight * target.vectorBytes ||
-      (writesRows() && isFlat()))
+      (writesRows() && isFlat() && inner.typical != tiling.lanes))
     return false;
   if (tiling.lanes < wide) {
     tiling.outputLanes = rows;
@@ -165,8 +181,8 @@ void TilingPlanner::alignRows() {
   bool isNarrow = bytes < 4;
   if (length * bytes >= kMinOriginBytes * (isNarrow ? 1 : 4)) {
     // Weights along the row would then be the ones out of line.
-    bool hasWeights =
-        planner.getKernel().getInputs().size() > phase.streams.size();
+    bool hasWeights = writesPoints() && planner.getKernel().getInputs().size() >
+                                            phase.streams.size();
     StageOp leader = phase.leader;
     tiling.hasOrigin =
         readsAtAxes(leader) &&
@@ -206,7 +222,9 @@ int64_t TilingPlanner::chooseRowThreads(int64_t steps, int64_t loads,
     threads = 1;
   if (threads > target.subgroupSize && steps < threads * loads * 2)
     threads /= 2;
-  while (countOutputVectors() * threads < getThreadsToFill(target) / 2 &&
+  // A state of several values is slow to merge, so it is spread less.
+  int64_t enough = getThreadsToFill(target) / (phase.stateValues > 1 ? 8 : 2);
+  while (countOutputVectors() * threads < enough &&
          threads * 2 <= std::min(steps, kBlockThreads))
     threads *= 2;
   // A little data in few rows is read in one round, by clusters of large
@@ -242,6 +260,10 @@ void TilingPlanner::planRows() {
     tiling.threads =
         std::min(floorPowerOf2(steps),
                  ceilPowerOf2(ceilDiv(kLineBytes, tiling.lanes * bytes)));
+    // With no stores to keep whole, each has enough to be worth the merges.
+    if (!writesPoints())
+      tiling.threads =
+          std::min(tiling.threads, floorPowerOf2(phase.reduced.typical / 8));
     planResidency(steps, kBlockThreads);
     blockSize = kBlockThreads / 2;
   } else {
@@ -264,9 +286,10 @@ void TilingPlanner::planRows() {
 int64_t TilingPlanner::chooseColumnLanes(bool isSmall) const {
   // Little data is bound by latency, so it is spread as thinly as it can be.
   int64_t lanes = isSmall ? 1 : wide, height = phase.reduced.typical;
-  // A short column stays with one thread, which then needs no exchange.
+  // A short column stays with one thread, which then needs no exchange. Each
+  // lane is merged by itself, so narrow types take few even in a tall one.
   while (lanes > 1 && lanes * bytes > 4 && wantsResident &&
-         height <= kShortColumn / 2 &&
+         (height <= kShortColumn / 2 || bytes < 4) &&
          lanes * height * phase.computeBytes > kEasyResidentBytes)
     lanes /= 2;
   while (lanes > 1 && lanes * bytes > 4 && height <= kShortColumn &&
@@ -276,6 +299,36 @@ int64_t TilingPlanner::chooseColumnLanes(bool isSmall) const {
          lanes * phase.stateValues * phase.computeBytes > kMaxStateBytes)
     lanes /= 2;
   return lanes;
+}
+
+int64_t TilingPlanner::chooseThreadsAcross(bool isSmall,
+                                           int64_t blockSize) const {
+  int64_t loadBytes = tiling.outputLanes * bytes,
+          height = phase.reduced.typical;
+  // Few columns of unknown number may fill only part of a wide block.
+  bool mayBeFew = !inner.isStatic() && inner.isAtMost(kBlockThreads);
+  int64_t segment = wantsResident || mayBeFew ? kLineBytes : kLineBytes * 4;
+  if (isSmall && height > kShortColumn)
+    segment = kSectorBytes;
+  int64_t across =
+      std::min({ceilPowerOf2(ceilDiv(segment, loadBytes)),
+                target.subgroupSize * (wantsResident ? 1 : 2), blockSize});
+
+  // Narrower blocks fill the device without an exchange between them, where
+  // there is too little data to pay for one.
+  bool isModest = phase.getTypicalBytes() <= target.sharedCacheBytes &&
+                  height * kSectorBytes <= kMaxClusterBytes / 8;
+  while (isModest && height > kShortColumn &&
+         across * loadBytes > kSectorBytes && across > 1 &&
+         ceilDiv(countOutputVectors(), across) < target.cores)
+    across /= 2;
+  // A block that needs all of a multiprocessor overlaps with nothing.
+  int64_t residentBytes =
+      across * tiling.outputLanes * height * phase.computeBytes;
+  if (wantsResident && across * loadBytes >= kSectorBytes * 2 && across > 1 &&
+      residentBytes > kEasyResidentBytes * target.maxThreads * 3 / 4)
+    across /= 2;
+  return planner.chooseScale("across", across, blockSize);
 }
 
 void TilingPlanner::planColumns() {
@@ -302,16 +355,7 @@ void TilingPlanner::planColumns() {
       tiling.lanes = std::gcd(std::max<int64_t>(lanes / tiling.outputLanes, 1),
                               above->size.divisor);
   } else {
-    // Few columns of unknown number may fill only part of a wide block.
-    bool mayBeFew = !inner.isStatic() && inner.isAtMost(kBlockThreads);
-    int64_t segment = wantsResident || mayBeFew ? kLineBytes : kLineBytes * 4;
-    if (isSmall && phase.reduced.typical > kShortColumn)
-      segment = kSectorBytes;
-    tiling.outputThreads = planner.chooseScale(
-        "across",
-        std::min({ceilPowerOf2(ceilDiv(segment, tiling.outputLanes * bytes)),
-                  target.subgroupSize * (wantsResident ? 1 : 2), blockSize}),
-        blockSize);
+    tiling.outputThreads = chooseThreadsAcross(isSmall, blockSize);
   }
 
   int64_t steps = ceilDiv(phase.reduced.typical, tiling.lanes);
@@ -319,19 +363,21 @@ void TilingPlanner::planColumns() {
   bool isFullVector =
       tiling.outputLanes * tiling.lanes * bytes >= target.vectorBytes;
   int64_t loads = kLoadsInFlight * (isFullVector ? 1 : 2);
+  // A warp reads whole cache lines of narrow columns if it has rows enough.
+  int64_t forWholeLines = isNarrow ? ceilDiv(target.subgroupSize, across) : 1;
   if (phase.mustKeepOrder) {
     tiling.unroll = std::min(steps, loads);
   } else if (wantsResident) {
+    tiling.threads = std::min(ceilPowerOf2(forWholeLines),
+                              floorPowerOf2(std::min(steps / 2, most)));
     planResidency(steps,
                   floorPowerOf2(std::min(most, target.maxThreads / 2 /
                                                    tiling.outputThreads)));
   } else {
-    // Threads go down the columns only as far as it takes to fill the device,
-    // and to read whole cache lines of narrow ones.
+    // Threads go down the columns only as far as it takes to fill the device.
     int64_t needed =
-        ceilDiv(getThreadsToFill(target) * 2, countOutputVectors());
-    if (isNarrow)
-      needed = std::max(needed, ceilDiv(target.subgroupSize, across));
+        std::max(ceilDiv(getThreadsToFill(target) * 2, countOutputVectors()),
+                 forWholeLines);
     // Many threads merge in rounds, for which their number needs factors.
     int64_t even = most > target.subgroupSize ? most - most % 8 : most;
     tiling.threads = planner.chooseScale(
@@ -343,6 +389,9 @@ void TilingPlanner::planColumns() {
 
   // The threads that are left take more outputs.
   constexpr int64_t kMaxThreadsAlongZ = 64;
+  // Those that meet at barriers do better in smaller blocks.
+  if (wantsResident && tiling.threads > 1)
+    most /= 2;
   int64_t spare = std::max<int64_t>(most / tiling.threads, 1);
   if (isNarrow)
     tiling.batchThreads =
@@ -376,11 +425,11 @@ void TilingPlanner::planSplit() {
   int64_t wanted = getThreadsToFill(target) /
                    (tiling.countGroups(phase) * tiling.getBlockSize());
   // A large state takes registers, so fewer threads fill the device. But the
-  // outputs may well be fewer than their bound.
+  // outputs may be fewer than their bound, and a later pass has no state.
   bool mayBeFewer =
       !phase.outputs.isStatic() && phase.outputs.isAtMost(kBlockThreads * 2);
   if (phase.stateValues * tiling.lanes * tiling.outputLanes > 16)
-    wanted /= mayBeFewer ? 2 : 4;
+    wanted = wanted * (mayBeFewer ? 2 : 1) * (writesPoints() ? 2 : 1) / 4;
   if (phase.mustKeepOrder || tiles < 3 || !phase.isDense)
     return;
   wanted = planner.chooseScale("split", std::max<int64_t>(wanted, 1), tiles);
@@ -391,9 +440,11 @@ void TilingPlanner::planSplit() {
   // blocks. That is enough while latency counts for more than bandwidth.
   int64_t groupBytes =
       phase.reduced.typical * tiling.outputLanes * tiling.outputThreads * bytes;
+  bool clusterSuffices = wanted <= target.maxClusterBlocks &&
+                         floorPowerOf2(wanted) * 4 > wanted * 3;
   if (target.maxClusterBlocks > 1 &&
-      planner.chooseFlag("clustered", wanted <= target.maxClusterBlocks ||
-                                          groupBytes <= kMaxClusterBytes))
+      planner.chooseFlag("clustered",
+                         clusterSuffices || groupBytes <= kMaxClusterBytes))
     tiling.cluster =
         floorPowerOf2(std::min({wanted, tiles, target.maxClusterBlocks}));
   else
@@ -417,12 +468,7 @@ std::optional<GPUTiling> GPUTiling::planResident(Planner &planner,
     return std::nullopt;
   GPUTiling tiling =
       TilingPlanner(planner, phase, /*wantsResident=*/true).plan();
-  // With nothing to write at each point, one merged pass needs no cluster.
-  bool writesPoints = llvm::any_of(phase.stages, [&](StageOp stage) {
-    return phase.isFull(stage) && !stage.isReduction() && stage.isOutput();
-  });
-  if (!tiling.isResident ||
-      !planner.chooseFlag("resident", writesPoints || tiling.cluster == 1))
+  if (!tiling.isResident)
     return std::nullopt;
   return tiling;
 }

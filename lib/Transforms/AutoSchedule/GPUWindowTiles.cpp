@@ -143,7 +143,8 @@ bool WindowTiling::plan() {
         planner.chooseScale("lanes", floorPowerOf2(kLaneBytes / stateBytes), 8),
         depth.divisor);
     int64_t most = planner.chooseScale(
-        "channels", std::max<int64_t>(2 * kSectorBytes / stateBytes, 16), 128);
+        "channels", std::clamp<int64_t>(4 * kSectorBytes / stateBytes, 16, 32),
+        128);
     // A few more than that are better left whole.
     if (!depth.isStatic() || channels >= most * 3 / 2)
       channels = llvm::alignTo(most, lanes);
@@ -168,7 +169,7 @@ bool WindowTiling::plan() {
       return false;
     side = side * 7 / 8;
   }
-  int64_t longest = planner.chooseScale("line", lanes > 1 ? 8 : 20, 64);
+  int64_t longest = planner.chooseScale("line", lanes > 1 ? 8 : 24, 64);
   down.divide(height, std::max<int64_t>(longest / down.slide.stride, 4));
   across.divide(width, std::max<int64_t>(longest / across.slide.stride, 4));
   // Threads that are an odd number of elements apart use different banks.

@@ -38,13 +38,21 @@ static void scheduleDirect(Planner &planner, const Phase &phase) {
   SmallVector<Value> spatial = pool.getSpatial(), window = pool.getReduced();
   int64_t lanes = std::gcd(getWidestLanes(phase, planner.target),
                            phase.outputRuns.back().size.divisor);
-  lanes = planner.chooseScale("lanes", lanes, lanes);
+  // A thread's windows should step over no more than one vector of a row.
+  bool slides = phase.runs.back().isReduced;
+  std::optional<WindowSlide> slide =
+      planner.findWindowSlide(pool, window.back());
+  int64_t stride = slides && slide ? slide->stride : 1;
+  lanes = planner.chooseScale(
+      "lanes",
+      std::min(lanes, floorPowerOf2(getWidestLanes(phase, planner.target) /
+                                    std::max<int64_t>(stride, 1))),
+      lanes);
   SmallVector<Loop> windowLoops =
       unrollWindow(planner, window, phase.isDense ? kMaxWindowLoads : 1);
 
   // Neighbouring windows overlap, so as lanes they share their loads. With
   // channels innermost, that is the last window axis and a strip along it.
-  bool slides = phase.runs.back().isReduced;
   size_t shared = slides ? window.size() : 1;
   int64_t sharedLanes =
       lanes * Size::of(planner.getAlgebra(), ArrayRef(window).take_back(shared))
@@ -155,12 +163,16 @@ void sched::scheduleGPUWindow(Planner &planner, Phase phase) {
       (phase.reduced.typical > phase.outputs.typical &&
        phase.reduced.least > kMaxWindowLoads))
     return scheduleGPUReduction(planner, std::move(phase));
-  bool isLarge = getOverlap(planner, phase) > 9;
-  // Strips load whole vectors of long, aligned rows, which tiles cannot.
+  int64_t overlap = getOverlap(planner, phase);
+  bool isLarge = overlap > 9, slides = phase.runs.back().isReduced;
+  // Strips load whole vectors of long, aligned rows, which tiles cannot. With
+  // channels innermost, they suit the windows that are too small for tiles.
   const Size &row = phase.outputRuns.back().size;
-  bool hasVectorRows = phase.runs.back().isReduced && row.least >= 64 &&
-                       row.isMultipleOf(getWidestLanes(phase, planner.target));
-  if (planner.chooseFlag("strips", isLarge && hasVectorRows) &&
+  bool prefersStrips =
+      slides ? isLarge && row.least >= 64 &&
+                   row.isMultipleOf(getWidestLanes(phase, planner.target))
+             : !isLarge && overlap > 4;
+  if (planner.chooseFlag("strips", prefersStrips) &&
       scheduleStrips(planner, phase))
     return;
   if (planner.chooseFlag("tiles", isLarge) &&

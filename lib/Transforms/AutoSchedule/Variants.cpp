@@ -90,10 +90,10 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
     // A row that fits on chip needs a bound. Steps of four waste few registers.
     SmallVector<int64_t> bounds{32, 256};
     if (isRow)
-      bounds = {256, 1024, 4096, 16384, 32768};
-    // Only a row that is written again is worth a cluster.
+      bounds = {256, 1024, 4096, 16384};
+    // Only a row that is written again is worth crowded registers.
     if (writesRows)
-      bounds.append({131072, 262144});
+      bounds.append({32768, 131072});
     for (int64_t most : bounds)
       list.add("upto" + Twine(most), {atMost(list.reduced, most), aligned});
     for (int64_t most : isRow ? SmallVector<int64_t>{256, 1024, 8192}

@@ -53,6 +53,16 @@ show("maxpool_13x13s1", "cuda", "loops", shape=(8, 8, 512, 512))
 show("maxpool_3x3s2_nhwc", "cuda", "loops", window=9, stride=1)
 # CHECK: sum_columns {{.*}} a block takes 2048 outputs and gives each 1 threads, which load 1
 show("sum_columns", "cuda", "loops", shape=(3, 10_000_001))
+# CHECK: max_middle_axis {{.*}} a block takes 64 outputs
+# CHECK-NEXT: has{{$}}
+show("max_middle_axis", "cuda", "ptx", "cluster", shape=(9, 250, 1024))
+# CHECK: logsumexp_vocab {{.*}} merge into one pass
+show("logsumexp_vocab", "cuda", "loops")
+# CHECK: softmax_rows {{.*}} which load 2 elements at a time; the elements fit on chip
+show("softmax_rows", "cuda", "loops", shape=(150, 65536), axis=0)
+# CHECK: argmax_decode {{.*}} a cluster of 8 blocks
+# CHECK-NEXT: has complete_tx::bytes.v2.b32
+show("argmax_decode", "cuda", "ptx", "complete_tx::bytes.v2.b32")
 # CHECK: transpose_square {{.*}} go through workgroup memory
 # CHECK-NEXT: has ld.global.nc.v4 st.global.v4
 show("transpose_square", "cuda", "ptx", "ld.global.nc.v4", "st.global.v4")
