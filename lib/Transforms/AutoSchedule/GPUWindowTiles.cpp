@@ -137,6 +137,9 @@ bool WindowTiling::plan() {
   Size depth = Size::of(algebra, channelAxes);
   constexpr int64_t kSectorBytes = 32, kLaneBytes = 8;
   copiesInput = depth.isStatic() && depth.typical * inputBytes < kSectorBytes;
+  // A copy takes few channels one by one, where a strip keeps pairs packed.
+  if (copiesInput && stateBytes < 4 && depth.isMultipleOf(2))
+    return false;
   channels = depth.typical;
   if (!copiesInput) {
     lanes = std::gcd(

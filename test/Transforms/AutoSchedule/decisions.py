@@ -51,6 +51,8 @@ show("maxpool_13x13s1", "cuda", "schedule", "fold_padding", variant=".upto24")
 show("maxpool_13x13s1", "cuda", "loops", shape=(8, 8, 512, 512))
 # CHECK: maxpool_3x3s2_nhwc {{.*}} tiles of {{[0-9]+}} by {{[0-9]+}} by 32
 show("maxpool_3x3s2_nhwc", "cuda", "loops", window=9, stride=1)
+# CHECK: maxpool_3x3s2_nhwc {{.*}} each thread reduces {{.*}} by rows and then by columns
+show("maxpool_3x3s2_nhwc", "cuda", "loops", window=9, stride=1, shape=(64, 99, 99, 4))
 # CHECK: sum_columns {{.*}} a block takes 2048 outputs and gives each 1 threads, which load 1
 show("sum_columns", "cuda", "loops", shape=(3, 10_000_001))
 # CHECK: max_middle_axis {{.*}} a block takes 64 outputs
