@@ -6,9 +6,8 @@ Run it as `python block.py [cpu|cuda]`. Sched computes no gradients, so it is fo
 import sys
 from pathlib import Path
 
-import torch
-
 import mlir_sched
+import torch
 
 LAYERS = Path(__file__).with_name("layers.mlir")
 CHANNELS = 64

@@ -63,14 +63,10 @@ struct Target {
   int64_t workgroupBytes = 0;
   /// GPU: blocks that can read each other's workgroup memory; 1 for none.
   int64_t maxClusterBlocks = 1;
-  /// GPU: the largest grid along x.
-  int64_t maxGridWidth = INT32_MAX;
   /// GPU: whether fences and atomics let the block that finishes last read what
   /// the others of its launch wrote.
   bool hasDeviceFences = false;
 
-  /// Vulkan and OpenCL: the buffers that one kernel can take.
-  int64_t maxBuffers = INT32_MAX;
   /// Vulkan and OpenCL: the optional arithmetic types.
   bool hasInt64 = true;
   bool hasFloat16 = false;

@@ -87,6 +87,16 @@ StageOp Schedule::cacheRead(Value tensor, ArrayRef<StageOp> readers) {
     }
   }
 
+  // A stage at the start of a launch is attached to whichever comes next, so a
+  // copy that can have a buffer there must not come between them as a launch.
+  SmallVector<StageOp> stages = kernel.getStages();
+  StageOp *place = llvm::find(stages, first);
+  bool joinsLaunch = place != stages.begin() &&
+                     place[-1].getSharedLoops() == 0U &&
+                     llvm::all_of(axes, [&](Value axis) {
+                       return axis && algebra.getExtentBound(axis);
+                     });
+
   StageOp copy;
   if (failed(editStages([&](Edit &edit) {
         KernelOp edited = edit(first).getKernel();
@@ -100,6 +110,8 @@ StageOp Schedule::cacheRead(Value tensor, ArrayRef<StageOp> readers) {
         copy = edit.createStage(edit(first), name + ".cache", tensor.getType(),
                                 spatial);
         edit.yieldReads(copy, edit(tensor), spatial);
+        if (joinsLaunch)
+          copy.setSharedLoops(0);
         for (ReadOp read : edit(reads))
           edit.rewriter.modifyOpInPlace(
               read, [&] { read.getSourceMutable().assign(copy.getResult(0)); });

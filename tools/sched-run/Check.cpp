@@ -26,6 +26,9 @@ namespace mlir::sched::runtime {
 /// error of a sum in blocks of thousands, and 16 times less than one term of a
 /// sum of 4096. Narrower types are computed in f32, and are allowed one unit.
 constexpr int kToleranceBits = 7;
+/// Each term may add an eighth of f64's last place to the reference's own
+/// error.
+constexpr int kDriftExponent = -55;
 /// The floor is 2^2 units in the last place of 1, or of a smaller result.
 constexpr int kFloorBits = 2;
 /// Inputs change by 2^-10, where most functions are still linear, or by the 2^3
@@ -152,6 +155,9 @@ private:
                  std::numeric_limits<float>::digits - 1);
     double tolerance = std::ldexp(
         1, std::max(kToleranceBits - workingBits, -format.fractionBits));
+    // The reference sums in f64, in order, so it drifts with the terms.
+    for (const Array &input : inputs)
+      tolerance = std::max(tolerance, std::ldexp(input.size(), kDriftExponent));
     double floor = getFloor(wanted, inputs, workingBits);
     double smallestNormal = std::ldexp(1, format.minExponent);
 

@@ -1,6 +1,7 @@
 //===- KernelsToOpenCL.cpp - Kernels as OpenCL C 1.2 ----------------------===//
 
 #include "Conversion/Passes.h"
+#include "Target/TargetPass.h"
 
 #include "Writer.h"
 
@@ -32,17 +33,15 @@ static LogicalResult convertToOpenCL(gpu::GPUModuleOp device,
 
 namespace {
 struct ConvertKernelsToOpenCLPass
-    : sched::impl::ConvertKernelsToOpenCLBase<ConvertKernelsToOpenCLPass> {
-  using Base::Base;
+    : TargetPass<
+          sched::impl::ConvertKernelsToOpenCLBase<ConvertKernelsToOpenCLPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> parsed =
-        Target::parse(target, UnknownLoc::get(&getContext()));
-    if (failed(parsed))
-      return signalPassFailure();
-    for (auto device : getOperation().getOps<gpu::GPUModuleOp>())
-      if (failed(convertToOpenCL(device, *parsed)))
-        return signalPassFailure();
+  LogicalResult runFor(const Target &device) override {
+    for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
+      if (failed(convertToOpenCL(module, device)))
+        return failure();
+    return success();
   }
 };
 } // namespace

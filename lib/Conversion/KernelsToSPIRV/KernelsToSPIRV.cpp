@@ -1,6 +1,7 @@
 //===- KernelsToSPIRV.cpp - Kernels as SPIR-V, of both flavours -----------===//
 
 #include "Conversion/Passes.h"
+#include "Target/TargetPass.h"
 
 #include "Entry.h"
 
@@ -213,23 +214,19 @@ static LogicalResult convertToSPIRV(gpu::GPUModuleOp device,
 
 namespace {
 struct ConvertKernelsToSPIRVPass
-    : sched::impl::ConvertKernelsToSPIRVBase<ConvertKernelsToSPIRVPass> {
-  using Base::Base;
+    : TargetPass<
+          sched::impl::ConvertKernelsToSPIRVBase<ConvertKernelsToSPIRVPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> parsed =
-        Target::parse(target, UnknownLoc::get(&getContext()));
-    if (failed(parsed))
-      return signalPassFailure();
-    if (!parsed->isVulkan() && parsed->kind != Target::Kind::OpenCLSPIRV) {
-      getOperation().emitError()
-          << "the target '" << parsed->getName()
-          << "' has no SPIR-V; use vulkan or opencl-spirv";
-      return signalPassFailure();
-    }
-    for (auto device : getOperation().getOps<gpu::GPUModuleOp>())
-      if (failed(convertToSPIRV(device, *parsed)))
-        return signalPassFailure();
+  LogicalResult runFor(const Target &device) override {
+    if (!device.isVulkan() && device.kind != Target::Kind::OpenCLSPIRV)
+      return getOperation().emitError()
+             << "the target '" << device.getName()
+             << "' has no SPIR-V; use vulkan or opencl-spirv";
+    for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
+      if (failed(convertToSPIRV(module, device)))
+        return failure();
+    return success();
   }
 };
 } // namespace

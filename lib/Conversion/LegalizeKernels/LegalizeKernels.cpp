@@ -2,6 +2,7 @@
 
 #include "Conversion/Kernels.h"
 #include "Conversion/Passes.h"
+#include "Target/TargetPass.h"
 
 #include "Steps.h"
 
@@ -110,18 +111,15 @@ static LogicalResult legalize(gpu::GPUFuncOp kernel, const Target &target) {
 
 namespace {
 struct LegalizeKernelsPass
-    : sched::impl::LegalizeKernelsBase<LegalizeKernelsPass> {
-  using Base::Base;
+    : TargetPass<sched::impl::LegalizeKernelsBase<LegalizeKernelsPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> parsed =
-        Target::parse(target, UnknownLoc::get(&getContext()));
-    if (failed(parsed))
-      return signalPassFailure();
-    for (auto device : getOperation().getOps<gpu::GPUModuleOp>())
-      for (auto kernel : device.getOps<gpu::GPUFuncOp>())
-        if (failed(legalize(kernel, *parsed)))
-          return signalPassFailure();
+  LogicalResult runFor(const Target &device) override {
+    for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
+      for (auto kernel : module.getOps<gpu::GPUFuncOp>())
+        if (failed(legalize(kernel, device)))
+          return failure();
+    return success();
   }
 };
 } // namespace

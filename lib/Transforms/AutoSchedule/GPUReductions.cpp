@@ -205,8 +205,10 @@ void GPUReduction::apply() {
     cacheInputs(readers, leader, p[0]);
   else if (tiling.unroll > 1)
     for (StageOp reader : readers)
-      cacheInputs(reader, reader,
-                  getInnermost({p[0], part, batch[1], p[1], r[0]}));
+      // With no loop to share, an unbounded copy would split the launch.
+      if (p[0] || part || phase.reduced.most || reader == stages.front())
+        cacheInputs(reader, reader,
+                    getInnermost({p[0], part, batch[1], p[1], r[0]}));
 }
 
 void GPUReduction::explain() {

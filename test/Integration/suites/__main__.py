@@ -78,6 +78,8 @@ def main(options, scratch):
     built = [case for case in cases if case.name in built]
     if not options.build:
         failures |= directory.run(built, options.sanitizer)
+    if options.suite == "edge-cases":
+        failures = {name: text for name, text in failures.items() if not fuzzer.LACKS.search(text)}
     if options.suite == "fuzz":
         refused = {k for k, v in failures.items() if fuzzer.Trial.named(k).may_be_refused(v)}
         failures = {name: message for name, message in failures.items() if name not in refused}

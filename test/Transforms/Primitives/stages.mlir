@@ -162,3 +162,19 @@ transform.sched.prefetch %k["out"] "d1" by 4096 result
 transform.sched.stream %k["out"]
 
 // CHECK-LABEL: kernel "transpose":
+
+// -----
+// A copy made between stages at the start of a launch stays in that launch.
+// KERNEL: softmax
+// EXECUTE:
+transform.sched.compute_at %k["sum"] in "out"
+transform.sched.compute_at %k["exp"] in "out"
+transform.sched.compute_at %k["max"] in "out"
+transform.sched.cache_read %k "exp" for ["sum"]
+
+// CHECK-LABEL: kernel "softmax":
+// CHECK-NEXT:    launch 1 thread:
+// CHECK-NOT:     launch
+// CHECK:           private exp.cache: f32[5, 37]
+// CHECK-NOT:     launch
+// CHECK:           out[d0, d1] =
