@@ -98,8 +98,24 @@ static void shuffleUpperHalves(llvm::Instruction &op) {
       builder.CreateShuffleVector(halves, llvm::createStrideMask(1, 2, lanes)));
 }
 
+/// x86 doubles by adding a value to itself, and if that is a shuffle, its
+/// legalizer may never finish.
+static void doubleBeforeShuffling(llvm::Instruction &op) {
+  using namespace llvm::PatternMatch;
+  llvm::Value *lhs = nullptr, *rhs = nullptr;
+  llvm::ArrayRef<int> mask;
+  if (!match(&op, m_Shl(m_Shuffle(m_Value(lhs), m_Value(rhs), m_Mask(mask)),
+                        m_One())))
+    return;
+  llvm::IRBuilder<> builder(&op);
+  lhs = builder.CreateShl(lhs, 1);
+  rhs = builder.CreateShl(rhs, 1);
+  op.replaceAllUsesWith(builder.CreateShuffleVector(lhs, rhs, mask));
+}
+
 void mlir::sched::fixUpVectors(llvm::Function &function) {
   for (llvm::Instruction &op : llvm::instructions(function)) {
+    doubleBeforeShuffling(op);
     shuffleUpperHalves(op);
     if (auto *store = llvm::dyn_cast<llvm::StoreInst>(&op))
       streamHalvesAsWords(*store);
