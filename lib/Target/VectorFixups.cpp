@@ -105,7 +105,7 @@ static void doubleBeforeShuffling(llvm::Instruction &op) {
   llvm::Value *lhs = nullptr, *rhs = nullptr;
   llvm::ArrayRef<int> mask;
   if (!match(&op, m_Shl(m_Shuffle(m_Value(lhs), m_Value(rhs), m_Mask(mask)),
-                        m_One())))
+                        m_SpecificInt(1))))
     return;
   llvm::IRBuilder<> builder(&op);
   lhs = builder.CreateShl(lhs, 1);

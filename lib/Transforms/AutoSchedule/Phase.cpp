@@ -331,6 +331,9 @@ void PhaseAnalysis::run() {
       })) {
     order =
         llvm::filter_to_vector(order, [&](Value a) { return !isReduced(a); });
+    // The outputs go last, even those that the input is broadcast along.
+    if (order.empty())
+      order = phase.leader.getSpatial();
     order.insert(order.begin(), phase.leader.getReduced().begin(),
                  phase.leader.getReduced().end());
     phase.mustKeepOrder = true;
