@@ -44,7 +44,7 @@ Buffer Device::allocate(Scope scope, ArrayRef<int64_t> shape, Type element) {
   return buffer;
 }
 
-LogicalResult Device::verifyAllocations(StageOp root) const {
+LogicalResult Device::finish(StageOp root) {
   for (auto [bytes, limit, scope] :
        {std::tuple(privateBytes, kMaxPrivateBytes, "private"),
         std::tuple(workgroupBytes, target.workgroupBytes, "workgroup")})

@@ -40,8 +40,9 @@ public:
   /// A dense buffer that lives as long as the launch.
   Buffer allocate(Scope scope, ArrayRef<int64_t> shape, Type element);
   const Target &getTarget() const { return target; }
-  /// Checks the buffers against the device's limits.
-  virtual LogicalResult verifyAllocations(StageOp root) const;
+  /// Places the buffers, and checks them against the device's limits. It may
+  /// erase ops that the emitter remembers, so it comes after all launches.
+  virtual LogicalResult finish(StageOp root);
 
   virtual IndexExpr getThreadIndex(unsigned dim) { return 0; }
   /// Waits for all threads of the block, and makes their writes visible.

@@ -72,6 +72,7 @@ private:
   Value condition;
   DenseMap<Value, Buffer> buffers;
   DenseMap<const StageNode *, Value> counters;
+  SmallVector<std::pair<std::unique_ptr<Device>, StageOp>> launched;
 };
 } // namespace
 
@@ -400,7 +401,8 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
       emitStages();
     });
   });
-  return device->verifyAllocations(root.getStage());
+  launched.push_back({std::move(device), root.getStage()});
+  return success();
 }
 
 LogicalResult VariantEmitter::emitLaunches() {
@@ -408,6 +410,11 @@ LogicalResult VariantEmitter::emitLaunches() {
   auto emitAll = [&] {
     for (const StageNode *root : tree->getLaunches())
       isEmitted = isEmitted && succeeded(emitLaunch(*root));
+  };
+  auto finish = [&] {
+    return success(isEmitted && llvm::all_of(launched, [](auto &launch) {
+                     return succeeded(launch.first->finish(launch.second));
+                   }));
   };
   auto inputs = llvm::filter_to_vector(kernel.getInputs(), [&](Value input) {
     return !buffers[input].strides.empty();
@@ -417,7 +424,7 @@ LogicalResult VariantEmitter::emitLaunches() {
   });
   if (target.isGPU() || denseAlignment != 0 || !hasLanes || inputs.empty()) {
     emitAll();
-    return success(isEmitted);
+    return finish();
   }
 
   // A CPU's vectors need no alignment, so rows with gaps between them are as
@@ -438,7 +445,7 @@ LogicalResult VariantEmitter::emitLaunches() {
         emitAll();
       },
       emitAll);
-  return success(isEmitted);
+  return finish();
 }
 
 static LogicalResult

@@ -27,10 +27,6 @@ void TileDevice::launch(const GridIndex &grid, const ThreadShape &,
   }
   body({algebra.makeAtom(task, {0, algebra.getRange(tasks).max - 1}), 0, 0});
   emitter.setLaunch(nullptr);
-  if (isRefused)
-    return;
-  simplifyBuffers(op);
-  placeBuffers(op, sites);
 }
 
 void TileDevice::emitStage(const Launch &launch, const StageNode &node,
@@ -45,10 +41,14 @@ void TileDevice::emitStage(const Launch &launch, const StageNode &node,
   TileStageEmitter(launch, node, *this).emitTiles(frame);
 }
 
-LogicalResult TileDevice::verifyAllocations(StageOp root) const {
+LogicalResult TileDevice::finish(StageOp root) {
   if (isRefused)
     return failure();
-  int64_t bytes = op ? nddma::LaunchOp(op).getBufferBytes() : 0;
+  if (!op)
+    return success();
+  simplifyBuffers(op);
+  placeBuffers(op, sites);
+  int64_t bytes = op.getBufferBytes();
   if (bytes > target.workgroupBytes)
     return emitError(root.getLoc())
            << "the launch of " << quote(root) << " needs " << bytes

@@ -22,7 +22,7 @@ public:
               function_ref<void(const GridIndex &)> body) override;
   void emitStage(const Launch &launch, const StageNode &node,
                  const Frame &frame) override;
-  LogicalResult verifyAllocations(StageOp root) const override;
+  LogicalResult finish(StageOp root) override;
 
   IndexEmitter &getEmitter() const { return emitter; }
 

@@ -49,6 +49,12 @@ SmallVector<IndexExpr> TilePoint::getLoopPositions() const {
   return all;
 }
 
+static bool isPartOf(Value part, Value whole) {
+  return llvm::any_of(getParentAxes(part), [&](Value parent) {
+    return parent == whole || isPartOf(parent, whole);
+  });
+}
+
 TileSpace TilePoint::getSpace(bool withReduced) {
   const LoopNest &nest = node.nest;
   StageOp stage = node.getStage();
@@ -83,6 +89,15 @@ TileSpace TilePoint::getSpace(bool withReduced) {
       if (step == 0)
         continue;
       ++moving;
+      // Such a tile would end before the results that it must keep.
+      if (!dim.isReduced && stage.isReduction() &&
+          llvm::any_of(stage.getSpatial(), [&](Value spatial) {
+            return isPartOf(spatial, split.getAxis());
+          }))
+        device.refuse("the last tile of " + quote(split.getAxis()) + " in " +
+                      quote(stage) +
+                      " is no box of partial results; bind to 'tile' only "
+                      "the parts that stay reduced");
       dim.size =
           algebra.min(dim.size, algebra.ceilDiv(extent - linear.base, step));
     }
