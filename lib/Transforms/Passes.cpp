@@ -2,6 +2,7 @@
 
 #include "Transforms/Passes.h"
 
+#include "Target/TargetPass.h"
 #include "Transforms/Accesses.h"
 #include "Transforms/AutoSchedule.h"
 #include "Transforms/Recipes.h"
@@ -199,24 +200,25 @@ struct AutoSchedulePass : sched::impl::AutoScheduleBase<AutoSchedulePass> {
 };
 
 struct RewriteTransposeDMAPass
-    : sched::impl::RewriteTransposeDMABase<RewriteTransposeDMAPass> {
-  using Base::Base;
+    : TargetPass<
+          sched::impl::RewriteTransposeDMABase<RewriteTransposeDMAPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
+  LogicalResult runFor(const Target &device) override {
     Location loc = getOperation()->getLoc();
-    FailureOr<Target> device = Target::parse(target, loc);
     int64_t rows = 0, order = 0;
-    if (failed(device) || failed(parseWord("layout", layout, rows, loc)) ||
+    if (failed(parseWord("layout", layout, rows, loc)) ||
         failed(parseWord("transpose", transpose, order, loc)))
-      return signalPassFailure();
+      return failure();
     IRRewriter rewriter(&getContext());
     for (KernelOp kernel : getKernels(getOperation())) {
       Schedule schedule(rewriter, kernel);
-      if (failed(rewriteTransposeDMA(schedule, *device,
+      if (failed(rewriteTransposeDMA(schedule, device,
                                      {static_cast<DMALayout>(rows),
                                       static_cast<DMATranspose>(order)})))
-        return signalPassFailure();
+        return failure();
     }
+    return success();
   }
 };
 
