@@ -143,7 +143,11 @@ static Results expandInteger(Operation *op, ArrayRef<Expr> x,
     return multiplyExtended<arith::ExtSIOp>(x[0], x[1]);
   if (isa<arith::MulUIExtendedOp>(op))
     return multiplyExtended<arith::ExtUIOp>(x[0], x[1]);
-  if (isWideInteger(x[0].getType(), target) ||
+  // NVIDIA's driver divides i64 in a subroutine, and then takes one call's
+  // quotient for another's.
+  bool avoidsDivision = target.isVulkan() && x[0].getType().isInteger(64) &&
+                        isa<arith::DivUIOp, arith::DivSIOp, arith::RemUIOp>(op);
+  if (avoidsDivision || isWideInteger(x[0].getType(), target) ||
       isWideInteger(op->getResult(0).getType(), target))
     return expandWide(op, x);
   return {};
