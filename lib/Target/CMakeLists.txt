@@ -18,6 +18,7 @@ add_sched_library(SchedTarget
   Header.cpp
   Khronos.cpp
   Library.cpp
+  PTXFixups.cpp
   Target.cpp
   TargetMachine.cpp
   VectorFixups.cpp

@@ -3,6 +3,7 @@
 #include "Target/Library.h"
 
 #include "Khronos.h"
+#include "PTXFixups.h"
 #include "Target/AscendC.h"
 #include "Target/TargetMachine.h"
 #include "Toolchain.h"
@@ -72,10 +73,12 @@ static FailureOr<std::string> compileKernels(ArrayRef<gpu::GPUModuleOp> devices,
       return emitError(loc, "cannot link the kernels into one module");
   }
   optimize(*linked, **machine);
-  for (llvm::Function &function : *linked)
+  for (llvm::Function &function : *linked) {
     if (function.isDeclaration() && !function.isIntrinsic())
       return emitError(loc) << "a kernel calls '" << function.getName()
                             << "', which the GPU does not have";
+    fixUpKernel(function);
+  }
   return generateCode(*linked, **machine, llvm::CodeGenFileType::AssemblyFile);
 }
 
