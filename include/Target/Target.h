@@ -66,6 +66,9 @@ struct Target {
   /// GPU: whether fences and atomics let the block that finishes last read what
   /// the others of its launch wrote.
   bool hasDeviceFences = false;
+  /// CUDA: whether a kernel starts while the one before it in the stream ends,
+  /// and waits for that before its first access.
+  bool overlapsLaunches = false;
 
   /// Vulkan and OpenCL: the optional arithmetic types.
   bool hasInt64 = true;

@@ -111,6 +111,23 @@ static LogicalResult applyOverrides(Target &target, const Overrides &overrides,
   return success();
 }
 
+/// Applies the overrides of `flags`, and adds their keys to `textKeys`.
+static LogicalResult applyFlags(Target &target, const Overrides &overrides,
+                                ArrayRef<Flag> flags,
+                                SmallVectorImpl<StringRef> &textKeys,
+                                Location loc) {
+  for (const Flag &flag : flags) {
+    textKeys.push_back(flag.key);
+    StringRef text = overrides.lookup(flag.key);
+    if (text == "0" || text == "1")
+      target.*flag.member = text == "1";
+    else if (!text.empty())
+      return emitError(loc) << "target key '" << flag.key
+                            << "' must be 0 or 1, not '" << text << "'";
+  }
+  return success();
+}
+
 static InFlightDiagnostic emitUnknownChip(Location loc, StringRef chip,
                                           ArrayRef<StringRef> chips) {
   return emitError(loc) << "unknown chip '" << chip << "'; the chips are "
@@ -238,6 +255,14 @@ static FailureOr<Target> parseCUDA(const Overrides &overrides, Location loc) {
   target.maxThreads = 1024;
   target.workgroupBytes = chip->workgroupBytes;
   target.maxClusterBlocks = chip->maxClusterBlocks;
+  // This came with clusters, in sm_90.
+  target.overlapsLaunches = chip->maxClusterBlocks > 1;
+  SmallVector<StringRef> textKeys = {"chip"};
+  if (target.overlapsLaunches &&
+      failed(applyFlags(target, overrides,
+                        {{"overlap-launches", &Target::overlapsLaunches}},
+                        textKeys, loc)))
+    return failure();
 
   // An override may lower a limit of the chip, but not raise it.
   const Field fields[] = {
@@ -249,7 +274,7 @@ static FailureOr<Target> parseCUDA(const Overrides &overrides, Location loc) {
       {"workgroup-bytes", &Target::workgroupBytes, kKiB, chip->workgroupBytes},
       {"max-cluster-blocks", &Target::maxClusterBlocks, 1,
        chip->maxClusterBlocks, true}};
-  if (failed(applyOverrides(target, overrides, {"chip"}, fields, loc)))
+  if (failed(applyOverrides(target, overrides, textKeys, fields, loc)))
     return failure();
   return target;
 }
@@ -314,15 +339,9 @@ parseKhronos(Target::Kind kind, const Overrides &overrides, Location loc) {
       target.isVulkan() || target.hasInlinePTX;
 
   SmallVector<StringRef> textKeys = {"chip"};
-  for (const Flag &flag : getKhronosFlags(target)) {
-    textKeys.push_back(flag.key);
-    StringRef text = overrides.lookup(flag.key);
-    if (text == "0" || text == "1")
-      target.*flag.member = text == "1";
-    else if (!text.empty())
-      return emitError(loc) << "target key '" << flag.key
-                            << "' must be 0 or 1, not '" << text << "'";
-  }
+  if (failed(applyFlags(target, overrides, getKhronosFlags(target), textKeys,
+                        loc)))
+    return failure();
   // The bits of an f64 are an i64.
   target.hasFloat64 &= target.hasInt64;
 

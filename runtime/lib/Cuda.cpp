@@ -206,8 +206,13 @@ void sched_rt_cuda_launch(SchedCall *call, int64_t index, int64_t gridX,
   }
   config.dynamicSharedBytes = kernel.dynamic_shared_bytes;
   config.stream = call->stream;
-  config.attributes = &cluster;
-  config.numAttributes = countClusterBlocks(kernel) > 1;
+  LaunchAttribute attributes[2];
+  config.attributes = attributes;
+  if (countClusterBlocks(kernel) > 1)
+    attributes[config.numAttributes++] = cluster;
+  if (kernel.starts_early)
+    attributes[config.numAttributes++] = {kLaunchProgrammaticSerialization,
+                                          {1}};
 
   if (int result = driver.cuLaunchKernelEx(
           &config, call->instance.kernels[index], arguments, nullptr)) {

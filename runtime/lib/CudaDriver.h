@@ -20,6 +20,7 @@ enum : int {
   kJitErrorLog = 5,
   kJitErrorLogBytes = 6,
   kLaunchClusterDimension = 4,
+  kLaunchProgrammaticSerialization = 6,
   kStreamNonBlocking = 1,
   kCaptureModeGlobal = 0,
   kCaptureModeRelaxed = 2,

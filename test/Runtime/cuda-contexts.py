@@ -46,3 +46,9 @@ assert call(1) == "ok" and state() == (3, 1, ctypes.addressof(own))
 
 assert call(0, 1) == "1: result 0 of 'scale' is on cuda:1, but input 0 of 'scale' is on cuda:0"
 assert call(7) == "3: cannot find the GPU: CUDA error 101"
+
+# Only a kernel that waits by itself may start before the last one has ended.
+starts_early = ctypes.c_int.in_dll(driver, "mockStartsEarly")
+assert not starts_early.value
+scale = Function(sys.argv[1], "early")
+assert call(0) == "ok" and starts_early.value and (y == 3 * x + 2).all()

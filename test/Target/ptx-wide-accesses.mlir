@@ -12,7 +12,7 @@
 // RUN: sed 's/TYPE/i8/g; s/LANES/48/g; s/mulf/muli/' %s | %{compile} | %{check}
 // RUN: sed 's/TYPE/i8/g; s/LANES/112/g; s/mulf/muli/' %s | %{compile} | %{check}
 
-// CHECK-DAG: ld.global.nc.{{v4.b32|v2.b64}}
+// CHECK-DAG: ld.global.{{v4.b32|v2.b64}}
 // CHECK-DAG: st.shared.{{v4.b32|v2.b64}}
 // CHECK-DAG: ld.shared.{{v4.b32|v2.b64}}
 // CHECK-DAG: st.global.{{v4.b32|v2.b64}}

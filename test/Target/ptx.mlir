@@ -39,7 +39,7 @@ func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
   // CHECK-LABEL: .entry f_kernel0(
   // CHECK-DAG:   .reqntid 64, 1, 1
   // CHECK-DAG:   .reqnctapercluster 8, 1, 1
-  // CHECK:       ld.global.nc.b32
+  // CHECK:       ld.global.b32
   // CHECK:       shfl.sync.bfly
   // CHECK:       fma.rn.f32
   // CHECK:       barrier.cluster.arrive

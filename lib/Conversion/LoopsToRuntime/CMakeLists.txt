@@ -10,6 +10,7 @@ add_sched_library(SchedLoopsToRuntime
   LongLoops.cpp
   LoopsToRuntime.cpp
   Outliner.cpp
+  Overlap.cpp
   PruneModule.cpp
   Symbols.cpp
   Verify.cpp

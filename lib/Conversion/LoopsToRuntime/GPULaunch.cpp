@@ -196,6 +196,7 @@ LogicalResult Outliner::outlineGPU(gpu::LaunchOp launch) {
     end.erase();
   }
   finishKernel(kernel);
+  geometry->startsEarly = target.overlapsLaunches && startEarly(kernel);
 
   auto toAttr = [&](ArrayRef<int64_t> sizes) {
     return b.getDenseI32ArrayAttr(llvm::to_vector_of<int32_t>(sizes));

@@ -160,7 +160,7 @@ Operation *InterfaceBuilder::defineProgram(const Program &program) {
     kernels.push_back(defineString(kernel.name + ".entry", kernel.name));
     llvm::append_range(kernels, kernel.block);
     llvm::append_range(kernels, kernel.cluster);
-    kernels.push_back(kernel.dynamicSharedBytes);
+    kernels.append({kernel.dynamicSharedBytes, int64_t{kernel.startsEarly}});
     kernels.append(
         {int64_t(kernel.parameters.size()),
          kernel.parameters.empty()

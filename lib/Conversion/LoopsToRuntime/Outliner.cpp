@@ -11,10 +11,9 @@ using namespace mlir;
 using namespace mlir::sched;
 
 namespace {
-/// How a kernel uses the memory behind a pointer.
+/// The ops of a kernel that may use the memory behind a pointer.
 struct BufferAccess {
-  bool reads = false;
-  bool writes = false;
+  SmallVector<Operation *> reads, writes;
 };
 } // namespace
 
@@ -73,7 +72,8 @@ static void findAccesses(Value value, bool makesPointers,
                          BufferAccess &access) {
   for (Operation *user : value.getUsers()) {
     if (isa<memref::ExtractAlignedPointerAsIndexOp>(user) && makesPointers) {
-      access = {true, true};
+      access.reads.push_back(user);
+      access.writes.push_back(user);
     } else if (isMemoryEffectFree(user) && user->getNumRegions() == 0 &&
                !user->hasTrait<OpTrait::IsTerminator>()) {
       for (Value result : user->getResults())
@@ -82,9 +82,10 @@ static void findAccesses(Value value, bool makesPointers,
     } else {
       bool reads = hasEffect<MemoryEffects::Read>(user);
       bool writes = hasEffect<MemoryEffects::Write>(user);
-      bool isUnknown = !reads && !writes;
-      access.reads |= reads || isUnknown;
-      access.writes |= writes || isUnknown;
+      if (reads || !writes)
+        access.reads.push_back(user);
+      if (writes || !reads)
+        access.writes.push_back(user);
     }
   }
 }
@@ -116,13 +117,17 @@ void Outliner::finishKernel(Outlined &kernel) {
     findAccesses(argument, makesPointers, access);
     // GPU threads may hand each other data through memory that they both write
     // and read, and `noalias` would let those accesses cross a barrier.
-    if (!(target.isGPU() && access.reads && access.writes))
+    if (!target.isGPU() || access.reads.empty() || access.writes.empty())
       func.setArgAttr(argument.getArgNumber(),
                       LLVM::LLVMDialect::getNoAliasAttrName(), b.getUnitAttr());
-    if (!access.writes)
+    if (access.writes.empty()) {
       func.setArgAttr(argument.getArgNumber(),
                       LLVM::LLVMDialect::getReadonlyAttrName(),
                       b.getUnitAttr());
+      kernel.inputReads.insert_range(access.reads);
+    } else if (access.reads.empty()) {
+      kernel.resultWrites.insert_range(access.writes);
+    }
   }
 }
 

@@ -17,7 +17,13 @@ struct Outlined {
   LLVM::LLVMFuncOp func;
   /// The host's value for each argument that the body captured.
   SmallVector<Value> captures = {};
+  /// The accesses to memory that it only reads, and that it only writes.
+  DenseSet<Operation *> inputReads = {}, resultWrites = {};
 };
+
+/// Makes a finished CUDA kernel wait by itself for the kernel before it in the
+/// stream, unless that would slow it down. Returns whether it did.
+bool startEarly(const Outlined &kernel);
 
 /// Makes kernels of the launches of one program.
 class Outliner {

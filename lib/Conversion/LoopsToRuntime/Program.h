@@ -24,6 +24,7 @@ struct Kernel {
   std::array<int64_t, 3> block = {1, 1, 1};
   std::array<int64_t, 3> cluster = {1, 1, 1};
   int64_t dynamicSharedBytes = 0;
+  bool startsEarly = false;
   int64_t workgroupBytes = 0;
   /// Vulkan and OpenCL: `SchedKernel::parameters`.
   SmallVector<int64_t> parameters = {};

@@ -129,6 +129,9 @@ typedef struct SchedKernel {
   int64_t cluster[3];
   /// Workgroup memory beyond what the PTX declares with a static size.
   int64_t dynamic_shared_bytes;
+  /// CUDA: nonzero if the kernel itself waits for the one before it in the
+  /// stream, so that it may start before that has ended.
+  int64_t starts_early;
   /// OpenCL and Vulkan: for each parameter `SCHED_BUFFER_PARAMETER`, or the
   /// size of a scalar, which is 4 or 8.
   int64_t num_parameters;

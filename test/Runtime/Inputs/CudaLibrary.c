@@ -53,7 +53,7 @@ static void run(SchedCall *call, void *const *data, const int64_t *sizes,
   sched_rt_cuda_launch(call, 0, clusters * CLUSTER, 1, 1, arguments);
 }
 
-#define SCALE(title, ptx, threads)                                             \
+#define SCALE(title, ptx, threads, ...)                                        \
   FUNCTION(cuda, title, 1, 1, TYPES(F32(ANY), F32(ANY)), .plan = plan,         \
            .run = run, .zeroed_bytes = ZEROED_BYTES, .num_constants = 1,       \
            .constants = ARRAY(SchedConstant, {&kWeight, sizeof kWeight}),      \
@@ -61,11 +61,13 @@ static void run(SchedCall *call, void *const *data, const int64_t *sizes,
            .kernels = ARRAY(SchedKernel, {.name = "scale",                     \
                                           .block = {threads, 1, 1},            \
                                           .cluster = {CLUSTER, 1, 1},          \
-                                          .dynamic_shared_bytes = 65536}))
+                                          .dynamic_shared_bytes = 65536,       \
+                                          __VA_ARGS__}))
 
 static const SchedFunction *const kFunctions[] = {
     SCALE("scale", kPtx, THREADS),
     SCALE("bad_ptx", ".version 7.8\n.target sm_90\nnonsense\n", THREADS),
     SCALE("bad_block", kPtx, 2048),
+    SCALE("early", kPtx, THREADS, .starts_early = 1),
 };
 LIBRARY(kFunctions);

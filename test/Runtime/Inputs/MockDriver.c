@@ -32,7 +32,7 @@ struct Module {
 };
 struct Attribute {
   int id, padding;
-  unsigned cluster[3];
+  unsigned value[16];
 };
 struct Config {
   unsigned grid[3], block[3], sharedBytes;
@@ -50,7 +50,7 @@ static intptr_t capturedLaunches;
 static float milliseconds;
 
 /// For tests to read.
-int mockModulesLoaded, mockLaunchDevice;
+int mockModulesLoaded, mockLaunchDevice, mockStartsEarly;
 
 #define NEED_CONTEXT                                                           \
   if (!contexts[depth])                                                        \
@@ -134,7 +134,17 @@ int cuLaunchKernelEx(const struct Config *config, struct Module *kernel,
                      void **arguments, void **extra) {
   if (kernel->context != contexts[depth])
     return INVALID_CONTEXT;
-  unsigned cluster = config->numAttributes ? config->attributes->cluster[0] : 1;
+  unsigned cluster = 1;
+  mockStartsEarly = 0;
+  for (unsigned i = 0; i < config->numAttributes; ++i) {
+    const struct Attribute *attribute = &config->attributes[i];
+    if (attribute->id == 4)
+      cluster = attribute->value[0];
+    else if (attribute->id == 6)
+      mockStartsEarly = attribute->value[0] != 0;
+    else
+      return INVALID_VALUE;
+  }
   if (config->block[0] > 1024 || config->grid[0] % cluster ||
       config->sharedBytes > kernel->maxSharedBytes)
     return INVALID_VALUE;

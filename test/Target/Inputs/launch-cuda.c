@@ -38,6 +38,7 @@ int main(void) {
   assert(kernel->block[0] == 64 && kernel->block[1] == 1 &&
          kernel->cluster[0] == 1);
   assert(kernel->dynamic_shared_bytes == 65536);
+  assert(kernel->starts_early && strstr(program->code, "griddepcontrol.wait"));
 
   void *data[] = {&x, &y, &factor};
   int64_t strides[] = {7, 1};

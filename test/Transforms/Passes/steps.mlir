@@ -54,7 +54,7 @@ func.func @row_sum(%x: tensor<33x1000xf32>) -> tensor<33xf32> {
 // GPU: vector.load {{.*}} {alignment = 16 : i64} : {{.*}}, vector<4xf32>
 // GPU: gpu.shuffle xor
 
-// PTX: ld.global.nc.v4.b32
+// PTX: ld.global.v4.b32
 // PTX: shfl.sync.bfly
 
 // LLVM: llvm.load {{.*}} -> vector<4xf32>
