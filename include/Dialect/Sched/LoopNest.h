@@ -92,7 +92,8 @@ public:
   /// axes were fused out of the source's order.
   std::optional<SmallVector<Value>> getReducedDigits() const;
   /// Whether each accumulator meets its contributions in the source's order.
-  bool accumulatesInOrder() const;
+  /// With `foldsLanes`, the lanes of a vector take turns at one accumulator.
+  bool accumulatesInOrder(bool foldsLanes = false) const;
 
 private:
   struct AxisInfo {

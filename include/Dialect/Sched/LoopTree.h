@@ -10,6 +10,10 @@ namespace mlir::sched {
 /// Each group of blocks that a last block finishes needs a counter, and the
 /// counters lie in a fixed part of the workspace.
 constexpr int64_t kMaxLastBlockGroups = 1024;
+/// So do the words that the blocks of large clusters post, in 8 bytes each.
+constexpr int64_t kMaxPostedWords = 64 << 10;
+/// One thread waits for at most this many of them, in its registers.
+constexpr int64_t kMaxCollectedWords = 64;
 
 /// The buffer that holds the elements of a stage.
 struct Storage {

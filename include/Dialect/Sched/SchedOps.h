@@ -38,6 +38,7 @@ struct Loop {
     return mapping >= Mapping::BlockX && mapping <= Mapping::BlockZ;
   }
   bool isCluster() const { return mapping == Mapping::Cluster; }
+  bool isAcrossThreads() const { return isThread() || isCluster(); }
   /// The iterations cannot wait for each other.
   bool isGrid() const { return isBlock() || mapping == Mapping::Core; }
 };

@@ -43,8 +43,9 @@ public:
     bool isMaximum = kind == Extremum::Maximum;
     // Only zeros can be equal and differ, and then the sign decides.
     Expr winsTie = (isMaximum ? b : a).bits() < 0;
-    Expr wins = (isMaximum ? a > b : a < b) | ((a == b) & winsTie);
-    return select(wins | isNaN(a), a, b);
+    // The cases exclude each other. With `or`, each would get its own select.
+    Expr wins = (isMaximum ? a > b : a < b) ^ ((a == b) & winsTie) ^ isNaN(a);
+    return select(wins, a, b);
   }
 };
 

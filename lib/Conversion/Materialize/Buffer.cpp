@@ -4,6 +4,7 @@
 
 #include "Lanes.h"
 #include "Transforms/Accesses.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -263,15 +264,38 @@ Value AccessEmitter::loadPlain(const Piece &piece) const {
   return reinterpret(builder, loaded, shuffleType);
 }
 
+/// Zeros of a narrow `type` that LLVM cannot see. Beside a constant, it would
+/// widen the loaded lanes in their branch, and so wait for each load in turn.
+static Value hideZeros(ImplicitLocOpBuilder &builder, Type type) {
+  Value word =
+      LLVM::InlineAsmOp::create(
+          builder, builder.getI32Type(), ValueRange(), "mov.b32 $0, 0;", "=r",
+          /*has_side_effects=*/false, /*is_align_stack=*/false,
+          LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr())
+          .getRes();
+  auto vector = dyn_cast<VectorType>(type);
+  int64_t bits = getElementTypeOrSelf(type).getIntOrFloatBitWidth() *
+                 (vector ? vector.getNumElements() : 1);
+  if (bits < 32)
+    word = arith::TruncIOp::create(builder, builder.getIntegerType(bits), word);
+  if (!vector)
+    return builder.createOrFold<arith::BitcastOp>(type, word);
+  auto words = VectorType::get(llvm::divideCeil(bits, 32), word.getType());
+  return vector::BitCastOp::create(
+      builder, vector, vector::BroadcastOp::create(builder, words, word));
+}
+
 Value AccessEmitter::loadIf(Value condition, const Piece &piece) const {
   // Outside the branch, loads a constant apart share their dynamic offset.
   if (!buffer.size.asConstant())
     emitOffset(piece.start.withoutConstantTerm());
   Type type = getLaneType(shuffleType, piece.length);
+  Value zeros = buffer.defersUses && bytes < 4 ? hideZeros(builder, type)
+                                               : createZeros(builder, type);
   return createIf(
       builder, condition,
       [&]() -> SmallVector<Value> { return {loadPlain(piece)}; },
-      [&]() -> SmallVector<Value> { return {createZeros(builder, type)}; })[0];
+      [&]() -> SmallVector<Value> { return {zeros}; })[0];
 }
 
 /// For a piece that hangs over an end of the buffer. It runs at most twice a
@@ -331,7 +355,8 @@ Value AccessEmitter::load(const Piece &piece, const Mask &mask,
   // and one whole vector is far cheaper than a load for each lane.
   Value any = wanted.emitAny(emitter), fits = inBounds.emitAll(emitter);
   Value whole = loadIf(createAnd(builder, any, fits), piece);
-  if (piece.length == 1)
+  if (algebra.isMultipleOf(piece.start, piece.length) &&
+      algebra.isMultipleOf(buffer.size, piece.length))
     return whole;
   Value overhangs = createAnd(
       builder, any,

@@ -28,6 +28,8 @@ struct Buffer {
   bool isLocal = false;
   /// Loads and stores that leave out some lanes cost no more than others.
   bool hasMaskedLoads = false, hasMaskedStores = false;
+  /// CUDA: what is loaded under a condition must not be used in its branch.
+  bool defersUses = false;
   /// If set, the address of the first element: whole cache lines are then
   /// stored past the caches.
   Value streamedAddress = {};

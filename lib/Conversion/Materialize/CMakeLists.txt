@@ -10,6 +10,7 @@ add_sched_library(SchedMaterialize
   Ascend/VectorUnit.cpp
   BodyEmitter.cpp
   Buffer.cpp
+  ClusterMerges.cpp
   Device.cpp
   GPUDevice.cpp
   IndexEmitter.cpp
@@ -18,12 +19,14 @@ add_sched_library(SchedMaterialize
   Mailbox.cpp
   Mask.cpp
   Materialize.cpp
+  Merger.cpp
   Point.cpp
   Reduction.cpp
   Shuffles.cpp
   StageEmitter.cpp
   Subgroups.cpp
   Tasks.cpp
+  Threads.cpp
 
   LINK
   SchedTransforms

@@ -35,7 +35,11 @@ Buffer Device::allocate(Scope scope, ArrayRef<int64_t> shape, Type element) {
            count * Interval::exactly(getByteWidth(element)))
               .max;
   if (!isShared)
-    largestPrivateCount = std::max(largestPrivateCount, count.max);
+    largestPrivateWords =
+        std::max(largestPrivateWords,
+                 (count * Interval::exactly(
+                              llvm::divideCeilSigned(getByteWidth(element), 4)))
+                     .max);
   auto type = MemRefType::get(count.max, getMemoryType(element));
   Buffer buffer = Buffer::dense(
       isShared ? allocateWorkgroup(type) : allocatePrivate(type), element,

@@ -15,6 +15,18 @@ struct Launch;
 /// Merges two states of a combiner.
 using Merge = function_ref<SmallVector<Value>(ValueRange, ValueRange)>;
 
+/// A reduction across threads.
+struct Exchange {
+  Merge merge;
+  /// The same code may run again, so that its buffers are still in use.
+  bool repeats;
+  /// All threads need the result, and not only the first of each group.
+  bool isForAll;
+};
+
+/// Makes a buffer in the workspace, which launches find zero and must leave so.
+using AllocateZeroed = std::function<Value(MemRefType)>;
+
 /// The sizes of a grid, or a position in it: x, y and z. Cores are along x.
 using GridIndex = std::array<IndexExpr, 3>;
 
@@ -22,8 +34,10 @@ using GridIndex = std::array<IndexExpr, 3>;
 /// and accesses itself, and comes here for what runs and connects them.
 class Device {
 public:
-  Device(IndexEmitter &emitter, const Target &target)
-      : emitter(emitter), builder(emitter.getBuilder()), target(target) {}
+  Device(IndexEmitter &emitter, const Target &target,
+         AllocateZeroed allocateZeroed = nullptr)
+      : allocateZeroed(std::move(allocateZeroed)), emitter(emitter),
+        builder(emitter.getBuilder()), target(target) {}
   virtual ~Device() = default;
 
   /// Whether the device has what `loop` is mapped to.
@@ -39,6 +53,7 @@ public:
 
   /// A dense buffer that lives as long as the launch.
   Buffer allocate(Scope scope, ArrayRef<int64_t> shape, Type element);
+  int64_t getWorkgroupBytes() const { return workgroupBytes; }
   const Target &getTarget() const { return target; }
   /// Places the buffers, and checks them against the device's limits. It may
   /// erase ops that the emitter remembers, so it comes after all launches.
@@ -49,11 +64,10 @@ public:
   virtual void barrier() {}
 
   /// Merges `state` among the threads that differ only in `digits`. All threads
-  /// must call it, and all get the result. `repeats` says that the same code
-  /// may run again, so that its buffers are still in use.
+  /// must call it.
   virtual SmallVector<Value> mergeThreads(ValueRange state,
                                           ArrayRef<ThreadDigit> digits,
-                                          bool repeats, Merge merge) {
+                                          const Exchange &exchange) {
     return state;
   }
 
@@ -65,6 +79,8 @@ public:
     llvm_unreachable("the verifier allows a last block only on GPUs");
   }
 
+  const AllocateZeroed allocateZeroed;
+
 protected:
   virtual Value allocateWorkgroup(MemRefType type);
 
@@ -73,7 +89,8 @@ protected:
   const Target &target;
   /// The first block of the launch.
   Block *entry = nullptr;
-  int64_t largestPrivateCount = 0;
+  /// The registers that the largest private buffer takes.
+  int64_t largestPrivateWords = 0;
 
 private:
   Value allocatePrivate(MemRefType type);
@@ -85,7 +102,8 @@ private:
 std::unique_ptr<Device> createCPUDevice(IndexEmitter &emitter,
                                         const Target &target);
 std::unique_ptr<Device> createGPUDevice(IndexEmitter &emitter,
-                                        const Target &target);
+                                        const Target &target,
+                                        AllocateZeroed allocateZeroed);
 std::unique_ptr<Device> createTileDevice(IndexEmitter &emitter,
                                          const Target &target);
 

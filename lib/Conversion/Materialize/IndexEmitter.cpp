@@ -242,3 +242,9 @@ Value IndexEmitter::emitIsNonNegative(const IndexExpr &expr) {
                                                emit(positive, type));
   });
 }
+
+IndexExpr IndexEmitter::reverse(const IndexExpr &index, const IndexExpr &size) {
+  int64_t most = std::min<int64_t>(algebra.getRange(size).max, INT32_MAX);
+  return most <= 1 ? index
+                   : algebra.makeAtom(emit(size - 1 - index), {0, most - 1});
+}

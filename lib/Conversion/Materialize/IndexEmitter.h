@@ -38,6 +38,9 @@ public:
   Value emit(ArrayRef<IndexExpr> lanes, Type type);
   /// The i1 that says `expr >= 0`.
   Value emitIsNonNegative(const IndexExpr &expr);
+  /// `index` counted from the end of `size`, as one opaque number, so that the
+  /// terms made from it keep their signs.
+  IndexExpr reverse(const IndexExpr &index, const IndexExpr &size);
   /// The cheapest type that holds `expr` and all its partial sums.
   Type getType(const IndexExpr &expr) const;
 

@@ -30,6 +30,8 @@ struct HostTensor {
 
 /// The inputs and results that the variants of a kernel share.
 struct HostTensors {
+  /// Where they are defined, outside the choice of a variant.
+  Block *block;
   DenseMap<Value, HostTensor> inputs;
   SmallVector<HostTensor> results;
   /// Workspace, to be freed after the last launch.
@@ -55,8 +57,10 @@ private:
   SmallVector<IndexExpr> getShape(Value tensor);
   Type findPositionType();
   void addInputsAndResults();
+  Value allocateZeroed(MemRefType type);
   void addTemporaries(Value sizeCondition);
   void addLocalBuffers(const StageNode &root, Device &device);
+  bool readsAgain(const StageNode &root);
   LogicalResult emitLaunch(const StageNode &root);
 
   ImplicitLocOpBuilder &builder;
@@ -258,19 +262,27 @@ void VariantEmitter::addInputsAndResults() {
   }
 }
 
+Value VariantEmitter::allocateZeroed(MemRefType type) {
+  OpBuilder::InsertionGuard guard(builder);
+  while (builder.getInsertionBlock() != host.block)
+    builder.setInsertionPoint(builder.getInsertionBlock()->getParentOp());
+  auto alloc = memref::AllocOp::create(
+      builder, type, builder.getI64IntegerAttr(sizeof(int64_t)));
+  alloc->setAttr(kZeroedAttrName, builder.getUnitAttr());
+  gpu::MemsetOp::create(builder, /*asyncToken=*/Type(), ValueRange(), alloc,
+                        createZeros(builder, type.getElementType()));
+  host.temporaries.push_back(alloc);
+  return alloc;
+}
+
 void VariantEmitter::addTemporaries(Value sizeCondition) {
   for (const StageNode &node : tree->getNodes()) {
     if (node.isFinishedByLastBlock) {
       IndexExpr groups =
           algebra.getExtent(node.getStage().getLeaves().take_front(node.depth));
-      auto alloc = memref::AllocOp::create(
-          builder,
+      counters[node.owner] = allocateZeroed(
           MemRefType::get(std::max<int64_t>(algebra.getRange(groups).max, 1),
                           builder.getI32Type()));
-      alloc->setAttr(kZeroedAttrName, builder.getUnitAttr());
-      gpu::MemsetOp::create(builder, /*asyncToken=*/Type(), ValueRange(), alloc,
-                            arith::ConstantIntOp::create(builder, 0, 32));
-      host.temporaries.push_back(counters[node.owner] = alloc);
     }
     if (node.storage.scope != Scope::Global)
       continue;
@@ -322,9 +334,30 @@ void VariantEmitter::addLocalBuffers(const StageNode &root, Device &device) {
   }
 }
 
+/// Whether the launch of `root` reads an input that an earlier one has read.
+/// The cache then holds its end, so that is where the blocks should start.
+bool VariantEmitter::readsAgain(const StageNode &root) {
+  return llvm::any_of(kernel.getInputs(), [&](Value input) {
+    bool isReadBefore = false;
+    for (const StageNode &node : tree->getNodes()) {
+      if (llvm::none_of(node.getStage().getReads(),
+                        [&](ReadOp read) { return read.getSource() == input; }))
+        continue;
+      if (&node.getRoot() == &root && isReadBefore)
+        return true;
+      isReadBefore |=
+          node.getRoot().getStage()->isBeforeInBlock(root.getStage());
+    }
+    return false;
+  });
+}
+
 LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
   std::unique_ptr<Device> device =
-      target.isGPU()      ? createGPUDevice(emitter, target)
+      target.isGPU()      ? createGPUDevice(emitter, target,
+                                            [this](MemRefType type) {
+                                         return allocateZeroed(type);
+                                            })
       : target.isAscend() ? createTileDevice(emitter, target)
                           : createCPUDevice(emitter, target);
   // The stage with the most blocks gives the grid its shape.
@@ -375,6 +408,7 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
     gridLoops.push_back(loop);
   }
 
+  bool goesBackwards = target.isGPU() && readsAgain(root);
   Mask hasWork;
   hasWork.requireNonNegative({grid[0] - 1, grid[1] - 1, grid[2] - 1}, algebra);
   auto emitStages = [&] {
@@ -388,6 +422,8 @@ LogicalResult VariantEmitter::emitLaunch(const StageNode &root) {
     device->launch(grid, root.threads, [&](GridIndex position) {
       builder.getBlock()->getParentOp()->setAttr(kKernelAttrName,
                                                  kernel.getNameAttr());
+      if (goesBackwards)
+        position[0] = emitter.reverse(position[0], grid[0]);
       for (Loop loop : llvm::reverse(gridLoops)) {
         size_t dim = getDim(loop);
         IndexExpr size = launch.gridSizes[loop.axis];
@@ -473,6 +509,7 @@ LogicalResult sched::materialize(RewriterBase &rewriter, KernelOp kernel,
   ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
 
   HostTensors host;
+  host.block = kernel->getBlock();
   SmallVector<Value> allocations;
   IndexAlgebra algebra;
   IndexEmitter emitter(builder, algebra, /*preferInt32=*/false);

@@ -3,8 +3,11 @@
 #include "Mailbox.h"
 
 #include "Lanes.h"
+#include "Transforms/Accesses.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::sched;
@@ -26,6 +29,24 @@ Value sched::emitPTX(ImplicitLocOpBuilder &builder, const Twine &text,
              LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr())
       .getRes();
 }
+
+Value sched::emitGlobalPointer(IndexEmitter &emitter, Value memref,
+                               const IndexExpr &offset) {
+  ImplicitLocOpBuilder &builder = emitter.getBuilder();
+  Value base = memref::ExtractAlignedPointerAsIndexOp::create(builder, memref);
+  Value address = arith::AddIOp::create(
+      builder, base,
+      emitter.emit(offset * getByteWidth(getElementTypeOrSelf(memref))));
+  auto type = builder.getType<LLVM::LLVMPointerType>(
+      static_cast<unsigned>(NVVM::NVVMMemorySpace::Global));
+  return LLVM::IntToPtrOp::create(builder, type,
+                                  ValueRange{arith::IndexCastOp::create(
+                                      builder, builder.getI64Type(), address)});
+}
+
+//===----------------------------------------------------------------------===//
+// Mailbox
+//===----------------------------------------------------------------------===//
 
 Mailbox::Mailbox(IndexEmitter &emitter, Device &device, Value isFirst)
     : emitter(emitter), builder(emitter.getBuilder()), isFirst(isFirst) {
@@ -94,4 +115,70 @@ void Mailbox::close(bool repeats) const {
     NVVM::ClusterArriveOp::create(builder, UnitAttr());
   else
     NVVM::ClusterArriveRelaxedOp::create(builder, UnitAttr());
+}
+
+//===----------------------------------------------------------------------===//
+// Postbox
+//===----------------------------------------------------------------------===//
+
+/// A letter is an i64, with this bit above its word.
+static constexpr int64_t kMark = int64_t{1} << 32;
+static constexpr unsigned kLetterBytes = 8;
+
+Postbox::Postbox(IndexEmitter &emitter, Device &device, int64_t words)
+    : emitter(emitter), builder(emitter.getBuilder()),
+      // Upstream's `gpu.memset` takes nothing wider than an i32.
+      letters(device.allocateZeroed(
+          MemRefType::get(2 * words, builder.getI32Type()))) {}
+
+Value Postbox::getPointer(const IndexExpr &offset) const {
+  return emitGlobalPointer(emitter, letters, offset * 2);
+}
+
+void Postbox::store(const IndexExpr &offset, Value letter) const {
+  auto op =
+      LLVM::StoreOp::create(builder, letter, getPointer(offset), kLetterBytes);
+  op.setOrdering(LLVM::AtomicOrdering::monotonic);
+  op.setSyncscope("device");
+}
+
+void Postbox::post(ArrayRef<IndexExpr> offsets, ValueRange words) const {
+  Type i64 = builder.getI64Type();
+  for (auto [offset, word] : llvm::zip_equal(offsets, words)) {
+    Value wide = arith::ExtUIOp::create(builder, i64, word);
+    store(offset,
+          arith::OrIOp::create(builder, wide, emitter.emit(kMark, i64)));
+  }
+}
+
+SmallVector<Value> Postbox::collect(ArrayRef<IndexExpr> offsets) const {
+  Type i64 = builder.getI64Type();
+  Value mark = emitter.emit(kMark, i64), zero = emitter.emit(0, i64);
+  auto pointers = llvm::map_to_vector(
+      offsets, [&](const IndexExpr &offset) { return getPointer(offset); });
+  auto look = [&](OpBuilder &, Location, ValueRange) {
+    SmallVector<Value> found;
+    Value common = mark;
+    for (Value pointer : pointers) {
+      auto op = LLVM::LoadOp::create(builder, i64, pointer, kLetterBytes);
+      op.setOrdering(LLVM::AtomicOrdering::monotonic);
+      op.setSyncscope("device");
+      found.push_back(op);
+      common = arith::AndIOp::create(builder, common, op);
+    }
+    scf::ConditionOp::create(
+        builder,
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, common, zero),
+        found);
+  };
+  auto wait = scf::WhileOp::create(
+      builder, SmallVector<Type>(offsets.size(), i64), ValueRange(), look,
+      [&](OpBuilder &, Location, ValueRange) {
+        scf::YieldOp::create(builder);
+      });
+  for (const IndexExpr &offset : offsets)
+    store(offset, zero);
+  return llvm::map_to_vector(wait.getResults(), [&](Value letter) -> Value {
+    return arith::TruncIOp::create(builder, builder.getI32Type(), letter);
+  });
 }

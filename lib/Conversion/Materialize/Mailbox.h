@@ -12,6 +12,10 @@ namespace mlir::sched {
 Value emitPTX(ImplicitLocOpBuilder &builder, const Twine &text,
               ValueRange operands, Type result = {});
 
+/// A pointer to the element at `offset` of `memref`, which is in global memory.
+Value emitGlobalPointer(IndexEmitter &emitter, Value memref,
+                        const IndexExpr &offset);
+
 /// Stores into a peer's workgroup memory that signal their own arrival, on an
 /// `mbarrier`. A cluster barrier that published them would first have to wait
 /// for all of the block's stores to global memory.
@@ -44,6 +48,26 @@ private:
   Value isFirst;
   /// The barrier's address, and the parity of the exchanges so far.
   Value barrier, parity;
+};
+
+/// Words in global memory that blocks of one launch leave for each other. Each
+/// is stored together with a mark, so that no fence has to order the two.
+class Postbox {
+public:
+  Postbox(IndexEmitter &emitter, Device &device, int64_t words);
+
+  void post(ArrayRef<IndexExpr> offsets, ValueRange words) const;
+  /// Waits for the words at `offsets` and takes them out. No other thread may
+  /// wait for the same.
+  SmallVector<Value> collect(ArrayRef<IndexExpr> offsets) const;
+
+private:
+  Value getPointer(const IndexExpr &offset) const;
+  void store(const IndexExpr &offset, Value letter) const;
+
+  IndexEmitter &emitter;
+  ImplicitLocOpBuilder &builder;
+  Value letters;
 };
 
 } // namespace mlir::sched

@@ -68,7 +68,9 @@ Value Point::load(ReadOp read, BodyEmitter &body, const Mask &mask,
     for (Value index : read.getIndices())
       indices.push_back(body.getIndices(index));
   }
-  const Buffer &buffer = launch.buffers.at(read.getSource());
+  Buffer buffer = launch.buffers.at(read.getSource());
+  buffer.defersUses =
+      launch.device.getTarget().isCUDA() && onlyCopies(node.getStage());
   LaneIndices offsets = buffer.getOffsets(indices);
   prefetch(launch, read, buffer, offsets);
   return buffer.load(launch.emitter, offsets, mask, speculative);

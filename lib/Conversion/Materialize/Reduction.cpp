@@ -63,17 +63,38 @@ Reduction::Reduction(const LoopNest &nest, IndexEmitter &emitter,
   for (unsigned loop : getLoopIndices(slotLoops))
     slots =
         (Interval::exactly(slots) * Interval::exactly(nest.getSize(loop))).max;
-  for (unsigned loop : getLoopIndices(nest.getLoopsWhere(&Loop::isVector)))
-    lanes *= nest.getSize(loop);
+  // A GPU computes lanes one by one, so an accumulator for each would only take
+  // registers and merges. A single value may be packed with its neighbour.
+  foldsLanes = device.getTarget().isGPU() &&
+               combiner.getStateTypes().size() > 1 &&
+               nest.accumulatesInOrder(/*foldsLanes=*/true);
+  planTurns();
   if (!combiner.getMerge().getOps<arith::AddFOp>().empty())
     planBlocks();
+}
+
+void Reduction::planTurns() {
+  LoopSet folded = foldsLanes ? nest.getLoopsWith(Role::Reduced) : 0;
+  turns = {{0}};
+  for (unsigned loop : getLoopIndices(nest.getLoopsWhere(&Loop::isVector))) {
+    int64_t size = nest.getSize(loop), count = folded >> loop & 1 ? size : 1;
+    for (const SmallVector<int64_t> &outer : std::exchange(turns, {}))
+      for (int64_t turn : llvm::seq(count)) {
+        turns.emplace_back();
+        for (int64_t lane : outer)
+          for (int64_t inner : llvm::seq(size / count))
+            turns.back().push_back(lane * size + turn + inner);
+      }
+  }
 }
 
 void Reduction::planBlocks() {
   LoopSet reduced = nest.getLoopsWith(Role::Reduced);
   // Several accumulators already divide any length that fits in memory.
-  bool isOneChain = !(reduced & ~nest.getLoopsWhere(&Loop::isSequential));
-  int64_t run = 1;
+  bool isOneChain = !(reduced & nest.getLoopsWhere([&](Loop loop) {
+    return !loop.isSequential() && !(loop.isVector() && foldsLanes);
+  }));
+  int64_t run = std::min<int64_t>(std::ssize(turns), kMaxRun);
   SmallVector<unsigned> sequential =
       getLoopIndices(reduced & nest.getLoopsWhere(&Loop::isSequential));
   for (unsigned loop : llvm::reverse(sequential)) {
@@ -104,8 +125,8 @@ const Accumulators &Reduction::getAccumulators(const Accumulators *outer) {
   auto [level, isNew] = levels.try_emplace(outer, Accumulators{emitter, {}});
   if (isNew)
     for (Type type : combiner.getStateTypes())
-      level->second.buffers.push_back(
-          device.allocate(Scope::Private, {slots, lanes}, types.get(type)));
+      level->second.buffers.push_back(device.allocate(
+          Scope::Private, {slots, std::ssize(turns.front())}, types.get(type)));
   return level->second;
 }
 
@@ -154,11 +175,21 @@ SmallVector<Value> Reduction::apply(Region &region, ValueRange lhs,
       });
 }
 
-SmallVector<Value> Reduction::accumulate(ValueRange state,
-                                         ValueRange contribution) const {
+SmallVector<Value> Reduction::accumulate(SmallVector<Value> state,
+                                         ValueRange contribution,
+                                         const Mask &counts) const {
   bool canStep = isInOrder && !combiner.getStep().empty();
-  return apply(canStep ? combiner.getStep() : combiner.getMerge(), state,
-               contribution);
+  for (ArrayRef<int64_t> lanes : turns) {
+    auto terms = llvm::map_to_vector(contribution, [&](Value value) {
+      return selectLanes(emitter.getBuilder(), value, lanes);
+    });
+    SmallVector<Value> next =
+        apply(canStep ? combiner.getStep() : combiner.getMerge(), state, terms);
+    Mask mask = counts.select(lanes);
+    for (auto [value, updated] : llvm::zip(state, next))
+      value = mask.emitSelect(emitter, updated, value);
+  }
+  return state;
 }
 
 SmallVector<Value> Reduction::merge(ValueRange lhs, ValueRange rhs) const {
@@ -185,8 +216,10 @@ SmallVector<Value> Reduction::toElements(SmallVector<Value> state) const {
 }
 
 SmallVector<Value> Reduction::mergeLanes(SmallVector<Value> state) const {
+  if (foldsLanes)
+    return state;
   // The lanes are an array of `outer` by `size` by `inner`.
-  int64_t outer = 1, inner = lanes;
+  int64_t outer = 1, inner = std::ssize(turns.front());
   for (unsigned loop : getLoopIndices(nest.getLoopsWhere(&Loop::isVector))) {
     int64_t size = nest.getSize(loop);
     inner /= size;
@@ -276,17 +309,49 @@ void StageEmitter::accumulateInBlock(const Frame &frame, Continuation body) {
   });
 }
 
+/// The digits of the loops in `loops` that are on threads or a cluster.
+static SmallVector<ThreadDigit> getDigits(const LoopNest &nest, LoopSet loops) {
+  return llvm::map_to_vector(
+      getLoopIndices(loops & nest.getLoopsWhere(&Loop::isAcrossThreads)),
+      [&](unsigned loop) { return nest.getThreadDigit(loop); });
+}
+
+/// Whether the elements of `node`, which follow from those of the reduction
+/// `source`, matter only in the first of the threads that share each output.
+static bool onlyWritersNeed(const LoopTree &tree, const StageNode &node,
+                            const LoopNest &source) {
+  if (node.storage.scope != Scope::Private)
+    return !node.needsBarrier;
+  // The other threads go on with partial results, which must not be addresses.
+  if (&node.nest != &source &&
+      !llvm::all_of(node.getStage().getReads(), [](ReadOp read) {
+        return llvm::all_of(read.getIndices(), isAxis);
+      }))
+    return false;
+  SmallVector<ThreadDigit> outputs =
+      getDigits(source, source.getLoopsWith(Role::Spatial));
+  return llvm::all_of(node.getStage().getReadsOfResults(), [&](ReadOp read) {
+    const StageNode &reader = tree.getNode(read.getStage());
+    auto isOutput = [&](ThreadDigit digit) {
+      return llvm::is_contained(outputs, digit);
+    };
+    LoopSet own = ~reader.nest.getLoopsWith(Role::Foreign);
+    return !read.getStage().isReduction() &&
+           llvm::all_of(getDigits(reader.nest, own), isOutput) &&
+           onlyWritersNeed(tree, reader, source);
+  });
+}
+
 void StageEmitter::finishReduction(const Frame &frame,
                                    const Accumulators &accumulators) {
   SmallVector<Value> state = reduction->mergeLanes(
       accumulators.load(reduction->getSlot(frame.positions)));
-  auto digits = llvm::map_to_vector(
-      getLoopIndices(threadLoops & reducedLoops),
-      [&](unsigned loop) { return nest.getThreadDigit(loop); });
-  state = launch.device.mergeThreads(state, digits, frame.repeats,
-                                     [&](ValueRange lhs, ValueRange rhs) {
-                                       return reduction->merge(lhs, rhs);
-                                     });
+  auto merge = [&](ValueRange lhs, ValueRange rhs) {
+    return reduction->merge(lhs, rhs);
+  };
+  state = launch.device.mergeThreads(
+      state, getDigits(nest, reducedLoops),
+      {merge, frame.repeats, !onlyWritersNeed(launch.tree, node, nest)});
 
   Point point(launch, node, frame, vectorLoops & ~reducedLoops);
   Mask mask = point.getMask(getOpenGuards(frame, ~reducedLoops));

@@ -43,13 +43,16 @@ public:
   SmallVector<Value> toElements(SmallVector<Value> state) const;
 
   SmallVector<Value> getIdentity() const;
-  SmallVector<Value> accumulate(ValueRange state,
-                                ValueRange contribution) const;
+  /// Adds the lanes of `contribution` that `counts` leaves on.
+  SmallVector<Value> accumulate(SmallVector<Value> state,
+                                ValueRange contribution,
+                                const Mask &counts) const;
   SmallVector<Value> merge(ValueRange lhs, ValueRange rhs) const;
   /// Merges along the reduced vector loops, leaving the spatial ones' lanes.
   SmallVector<Value> mergeLanes(SmallVector<Value> state) const;
 
 private:
+  void planTurns();
   void planBlocks();
   SmallVector<Value> apply(Region &region, ValueRange lhs,
                            ValueRange rhs) const;
@@ -61,8 +64,12 @@ private:
   HeldTypes types;
   unsigned depth;
   LoopSet slotLoops;
-  int64_t slots = 1, lanes = 1;
+  int64_t slots = 1;
   bool isInOrder;
+  /// Lanes along reduced loops share an accumulator.
+  bool foldsLanes;
+  /// The lanes of a point that go into the accumulators together.
+  SmallVector<SmallVector<int64_t>, 1> turns;
   SmallVector<SmallVector<int64_t, 2>> blockSizes;
   std::map<const Accumulators *, Accumulators> levels;
 };

@@ -7,16 +7,12 @@
 using namespace mlir;
 using namespace mlir::sched;
 
-static bool isAcrossThreads(Loop loop) {
-  return loop.isThread() || loop.isCluster();
-}
-
 StageEmitter::StageEmitter(const Launch &launch, const StageNode &node)
     : launch(launch), node(node), nest(node.nest), stage(node.getStage()),
       emitter(launch.emitter), builder(emitter.getBuilder()),
       algebra(emitter.getAlgebra()),
       vectorLoops(nest.getLoopsWhere(&Loop::isVector)),
-      threadLoops(nest.getLoopsWhere(isAcrossThreads)),
+      threadLoops(nest.getLoopsWhere(&Loop::isAcrossThreads)),
       reducedLoops(nest.getLoopsWith(Role::Reduced)) {
   // A loop of fixed size may be longer than its axis, and so may the tiles of
   // a split.
@@ -81,7 +77,7 @@ void StageEmitter::emitLoop(unsigned depth, const Frame &frame) {
             [&](const Frame &inner) { emitFrom(depth + 1, inner); });
 }
 
-static bool onlyCopies(StageOp stage) {
+bool sched::onlyCopies(StageOp stage) {
   return !stage.isReduction() &&
          llvm::all_of(stage.getBody().front(), llvm::IsaPred<ReadOp, YieldOp>);
 }
@@ -264,14 +260,12 @@ void StageEmitter::emitPoint(const Frame &frame) {
   SmallVector<Value> contribution = point.evaluate(stage.getBody(), mask);
   IndexExpr slot = reduction->getSlot(frame.positions);
   SmallVector<Value> state = frame.accumulators->load(slot);
-  SmallVector<Value> next = reduction->accumulate(state, contribution);
   // An output that is out of bounds is never stored, whatever it gathers.
   Mask counts = point.getMask(llvm::filter_to_vector(
       getOpenGuards(frame, ~LoopSet{0}),
       [&](Value axis) { return nest.getDependences(axis) & reducedLoops; }));
-  for (auto [value, old] : llvm::zip(next, state))
-    value = counts.emitSelect(emitter, value, old);
-  frame.accumulators->store(slot, next);
+  frame.accumulators->store(slot,
+                            reduction->accumulate(state, contribution, counts));
 }
 
 //===----------------------------------------------------------------------===//
@@ -282,7 +276,7 @@ void StageEmitter::emitPoint(const Frame &frame) {
 static bool hasRendezvous(const StageNode &node) {
   return node.needsBarrier || node.isFinishedByLastBlock ||
          (node.nest.getLoopsWith(Role::Reduced) &
-          node.nest.getLoopsWhere(isAcrossThreads)) ||
+          node.nest.getLoopsWhere(&Loop::isAcrossThreads)) ||
          llvm::any_of(node.attached,
                       [](StageNode *guest) { return hasRendezvous(*guest); });
 }

@@ -43,6 +43,9 @@ struct Frame {
   bool repeats = false;
 };
 
+/// Whether `stage` computes nothing.
+bool onlyCopies(StageOp stage);
+
 /// A frame with its vector loops spread into lanes.
 class Point final : public BodyContext {
 public:

@@ -9,8 +9,8 @@ using namespace mlir::sched;
 
 /// Lanes and unrolled iterations are all written out, so they are limited.
 static constexpr int64_t kMaxUnrolledPoints = 4096;
-/// No device has larger clusters.
-static constexpr int64_t kMaxClusterBlocks = 8;
+/// More blocks than a device runs at once.
+static constexpr int64_t kMaxClusterBlocks = 4096;
 
 std::string sched::quote(Value axis) { return '"' + getAxisName(axis) + '"'; }
 
@@ -280,7 +280,7 @@ ThreadDigit LoopNest::getThreadDigit(unsigned index) const {
 ThreadShape LoopNest::getThreadShape() const {
   ThreadShape shape{1, 1, 1, 1};
   for (auto [index, loop] : llvm::enumerate(loops))
-    if (loop.isThread() || loop.isCluster()) {
+    if (loop.isAcrossThreads()) {
       ThreadDigit digit = getThreadDigit(index);
       shape[digit.dim] *= digit.size;
     }
@@ -310,14 +310,16 @@ std::optional<SmallVector<Value>> LoopNest::getReducedDigits() const {
   return digits;
 }
 
-bool LoopNest::accumulatesInOrder() const {
+bool LoopNest::accumulatesInOrder(bool foldsLanes) const {
   std::optional<SmallVector<Value>> digits = getReducedDigits();
   if (!digits)
     return false;
   int previous = -1;
   for (Value digit : *digits) {
     int index = llvm::countr_zero(getLeaves(digit));
-    if (!loops[index].isSequential())
+    if (foldsLanes && loops[index].isVector())
+      index += static_cast<int>(loops.size());
+    else if (!loops[index].isSequential())
       continue;
     if (index < previous)
       return false;

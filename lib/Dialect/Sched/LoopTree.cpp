@@ -84,10 +84,8 @@ LogicalResult LoopTree::checkGrid(StageNode &node, IndexAlgebra &algebra,
                          << "limit is " << kMaxBlockThreads;
 
   // Threads that sit a stage out would be missing from its shuffles.
-  bool combines =
-      nest.getLoopsWith(Role::Reduced) & nest.getLoopsWhere([](Loop loop) {
-        return loop.isThread() || loop.isCluster();
-      });
+  bool combines = nest.getLoopsWith(Role::Reduced) &
+                  nest.getLoopsWhere(&Loop::isAcrossThreads);
   for (unsigned dim : llvm::seq(kThreadDims))
     if (shape[dim] != 1 && shape[dim] != root.threads[dim] &&
         (combines || dim == kClusterDim))
@@ -108,7 +106,7 @@ LogicalResult LoopTree::checkGrid(StageNode &node, IndexAlgebra &algebra,
            << " spreads over blocks or cores";
   for (auto [index, loop] :
        llvm::enumerate(nest.getLoops().take_front(node.depth)))
-    if ((loop.isThread() || loop.isCluster()) &&
+    if (loop.isAcrossThreads() &&
         nest.getThreadDigit(index) != owner.getThreadDigit(index))
       return refuse(stage) << quote(stage) << " and "
                            << quote(node.owner->getStage()) << " share "

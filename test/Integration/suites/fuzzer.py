@@ -17,7 +17,7 @@ REFUSAL = re.compile(
     r"needs \d+ bytes of (\w+ memory|the unified buffer)"
     r"|is kept in the unified buffer across|is attached inside the tile loop|shifts the tiles of"
     r"|is no box|a DMA transfer cannot|the bounds of this loop differ|which the target .* not have"
-    r"|has device-fences=0|a thread may loop"
+    r"|has device-fences=0|a thread may loop|has clusters of \d+ blocks"
 )
 
 

@@ -113,9 +113,10 @@ transform.sched.bind %k["sum"] "d1.inner" to thread.x
 // expected-error @above {{has 2048 threads, and the limit is 1024}}
 
 // -----
-// KERNEL: rows
-transform.sched.bind %k["sum"] "d1" to cluster
-// expected-error @above {{has 37 blocks in a cluster, and the limit is 8}}
+// KERNEL: dynamic
+transform.sched.split %k["sum"] "d1" by 5000
+transform.sched.bind %k["sum"] "d1.inner" to cluster
+// expected-error @above {{has 5000 blocks in a cluster, and the limit is 4096}}
 
 // -----
 // KERNEL: dynamic
