@@ -12,8 +12,11 @@ add_sched_library(SchedTransforms
   AutoSchedule/CPUReductions.cpp
   AutoSchedule/CPUTransposes.cpp
   AutoSchedule/CPUWindows.cpp
+  AutoSchedule/GPUColumnTiling.cpp
   AutoSchedule/GPUMaps.cpp
   AutoSchedule/GPUReductions.cpp
+  AutoSchedule/GPURowTiling.cpp
+  AutoSchedule/GPUSplits.cpp
   AutoSchedule/GPUTiling.cpp
   AutoSchedule/GPUWindowTiles.cpp
   AutoSchedule/GPUWindows.cpp

@@ -5,10 +5,10 @@
 // RUN:   --gpu-lower-to-nvvm-pipeline="cubin-chip=sm_90 cubin-features=+ptx80 cubin-format=isa" \
 // RUN:   | FileCheck %s --check-prefix=FINISHED --implicit-check-not=unrealized_conversion_cast
 
-// The last block to finish is found by counting, and without Sched's runtime
-// nothing else would clear the counters.
-// CHECK:      %[[COUNTERS:.*]] = memref.alloc() {{.*}}sched.zeroed
-// CHECK:      gpu.memset %[[COUNTERS]]
+// Blocks post their sums in memory that must start as zeros, and without
+// Sched's runtime nothing else would clear it.
+// CHECK:      %[[POST:.*]] = memref.alloc() {{.*}}sched.zeroed
+// CHECK:      gpu.memset %[[POST]]
 // CHECK:      gpu.launch
 
 // FINISHED: llvm.call @mgpuMemset32

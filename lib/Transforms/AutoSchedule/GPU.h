@@ -11,6 +11,8 @@ namespace mlir::sched {
 /// Small enough for blocks to overlap on a multiprocessor, and large enough
 /// that starting them is no limit.
 constexpr int64_t kBlockThreads = 256;
+/// What memory delivers at a time, and what the cache keeps together.
+constexpr int64_t kSectorBytes = 32, kLineBytes = 128;
 
 /// The threads that the device can hold at once, given modest registers.
 inline int64_t getThreadsToFill(const Target &target) {
@@ -22,6 +24,14 @@ inline int64_t getWidestLanes(const Phase &phase, const Target &target) {
   return phase.isDense
              ? std::max<int64_t>(target.vectorBytes / phase.widestBytes, 1)
              : 1;
+}
+
+/// The lanes for tiles with an origin. Weights are then loaded one by one, each
+/// a vector from the next thread's, which is too far for narrow elements.
+inline int64_t getOriginLanes(const Phase &phase, const Target &target,
+                              bool hasWeights) {
+  int64_t wide = getWidestLanes(phase, target);
+  return hasWeights && wide > 4 ? wide / 2 : wide;
 }
 
 /// Whether `stage` has no computed index, which would rule out an origin.

@@ -63,12 +63,20 @@ static void scheduleFlat(Planner &planner, const Phase &phase) {
   bool staysInRow = phase.isDense && rowTiles > 0 &&
                     planner.chooseFlag("in-row", rowTiles >= 3);
   bool hasWeights = staysInRow && hasRowWeights(phase);
+  // An input that lies as the result does is read in whole vectors, however the
+  // rows fall: across their ends, or from an origin in each.
+  bool liesAlike =
+      !phase.streams.empty() &&
+      llvm::equal(phase.getAxes(/*reduced=*/false), root.getSpatial());
   std::optional<SplitOrigin> origin;
-  if (staysInRow && lanes < wide && !phase.streams.empty() &&
-      llvm::equal(phase.getAxes(/*reduced=*/false), root.getSpatial()) &&
-      readsAtAxes(root) &&
-      planner.chooseFlag("flat-origin", !hasWeights || phase.widestBytes < 4))
-    origin = {phase.streams.front(), lanes = wide};
+  if (liesAlike && !staysInRow && hasRows && phase.widestBytes <= 4) {
+    lanes = wide;
+  } else if (liesAlike && staysInRow && lanes < wide && readsAtAxes(root) &&
+             planner.chooseFlag("flat-origin", true)) {
+    lanes = getOriginLanes(phase, planner.target, hasWeights);
+    origin = {phase.streams.front(),
+              std::gcd(kLineBytes / phase.widestBytes, threads * lanes)};
+  }
 
   int64_t perBlock = phase.outputs.typical / (planner.target.cores * 4);
   int64_t unroll = planner.chooseScale(
@@ -89,7 +97,7 @@ static void scheduleFlat(Planner &planner, const Phase &phase) {
                    phase.isDense ? Tail::Peel : Tail::Guard, origin);
   // Blocks that read the same weights run together, so the cache serves them.
   std::array<Value, 2> blocks{rows, loops[0]};
-  if (hasWeights && !origin)
+  if (hasWeights)
     std::swap(blocks[0], blocks[1]);
   planner.arrange(root, {{blocks[0], Mapping::BlockX},
                          {blocks[1], Mapping::BlockX},
@@ -117,17 +125,22 @@ static void scheduleInRegisters(Planner &planner, const Phase &phase,
   });
   llvm::append_range(others, large.axes);
   Value inner = planner.fuse(root, small.axes);
-  SmallVector<Value> loops = planner.tile(
-      root, planner.fuse(root, others),
-      {planner.chooseScale("unroll", std::max<int64_t>(4 / lanes, 1), 8),
-       planner.chooseThreads("block", kBlockThreads), lanes},
-      Tail::Peel);
+  // A thread moves at least 8 bytes.
+  int64_t unroll = planner.chooseScale(
+      "unroll",
+      floorPowerOf2(8 / (lanes * small.size.typical * phase.widestBytes)), 8);
+  int64_t threads =
+      planner.chooseThreads("block", kBlockThreads * (lanes > 2 ? 1 : 2));
+  SmallVector<Value> loops = planner.tile(root, planner.fuse(root, others),
+                                          {unroll, threads, lanes}, Tail::Peel);
   planner.arrange(root, {{loops[0], Mapping::BlockX},
                          {loops[1], Mapping::Unroll},
                          {loops[2], Mapping::ThreadX},
                          {inner, Mapping::Vector},
                          {loops[3], Mapping::Vector}});
   planner.gather(phase.stages, root, loops[0]);
+  if (unroll > 1)
+    prefetchInputs(planner, root, loops[0]);
 }
 
 /// Walks a tile of `outer` by `inner` with neighbouring threads along `inner`.
@@ -142,6 +155,23 @@ static void walkTile(Planner &planner, StageOp stage, Value outer, Value inner,
   planner.arrange(stage, {{loops[0], Mapping::Unroll},
                           {loops[1], Mapping::ThreadX},
                           {loops[2], Mapping::Vector}});
+}
+
+/// The threads for a tile of `area` elements, some of whose accesses are
+/// narrow.
+static int64_t countTileThreads(const Phase &phase, int64_t area,
+                                int64_t readLanes, int64_t writeLanes) {
+  // A thread holds its share of any input that is not transposed.
+  StageOp root = phase.getRoot();
+  bool holdsMore =
+      writeLanes == 1 && llvm::any_of(root.getReads(), [&](ReadOp read) {
+        return read.getIndices().size() == root.getSpatial().size() &&
+               !llvm::is_contained(phase.streams, read.getSource());
+      });
+  int64_t words =
+      area * ceilDiv(phase.widestBytes, 4) / std::min(readLanes, writeLanes);
+  return std::clamp(floorPowerOf2(words / (holdsMore ? 3 : 6)), kBlockThreads,
+                    kBlockThreads * (holdsMore ? 4 : 2));
 }
 
 /// A tile is read along the input's memory, and written along the result's.
@@ -164,20 +194,22 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
                : llvm::alignTo(wanted, lanes);
   };
   // Rows that are not aligned end in partial sectors. Writing one costs more
-  // than reading one, so the tile is longer on that side.
+  // than reading one, so the tile is longer on that side if both have them.
   bool isAligned = readLanes == wide && writeLanes == wide;
   int64_t area = phase.widestBytes > 4 ? 2048 : 4096;
+  int64_t length = isAligned ? 64 : writeLanes == wide ? 128 : 32;
   int64_t readTile =
-      fit(readSize, planner.chooseScale("read-tile", isAligned ? 64 : 32, 256),
-          readLanes);
+      fit(readSize, planner.chooseScale("read-tile", length, 256), readLanes);
   int64_t writeTile = fit(
       writeSize,
       planner.chooseScale("write-tile", floorPowerOf2(area / readTile), 1024),
       writeLanes);
   if (writeTile * readTile < area / 2)
     readTile = fit(readSize, floorPowerOf2(area / writeTile), readLanes);
-  int64_t threads =
-      planner.chooseThreads("block", kBlockThreads * (isAligned ? 1 : 2));
+  int64_t threads = planner.chooseThreads(
+      "block", isAligned ? kBlockThreads
+                         : countTileThreads(phase, readTile * writeTile,
+                                            readLanes, writeLanes));
   planner.explain(
       llvm::formatv("the input is transposed, so tiles of {0} by {1} "
                     "go through workgroup memory",
@@ -212,6 +244,7 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
     int64_t pitch = llvm::alignTo(readTile, bankLanes) / bankLanes | 1;
     planner.setScope(copy, Scope::Workgroup, pitch * bankLanes - readTile);
   }
+  prefetchInputs(planner, root, block);
 }
 
 void sched::scheduleGPUMap(Planner &planner, Phase phase) {
@@ -224,7 +257,15 @@ void sched::scheduleGPUMap(Planner &planner, Phase phase) {
     return runs.end()[-2].axes.back() == large.axes.back() &&
            large.size.typical >= 32;
   };
-  if (read.size.isAtMost(kMaxRegisterTranspose) && isAbove(phase.runs, written))
+  // Narrow elements cost a tile the most, and take the fewest registers. But a
+  // tile is better at many stores that are neither vectors nor aligned.
+  bool hasVectors = written.size.isMultipleOf(4);
+  int64_t most =
+      hasVectors ? kMaxRegisterTranspose * (phase.widestBytes < 4 ? 2 : 1)
+      : read.size.isStatic() ? std::clamp<int64_t>(12 / phase.widestBytes, 2,
+                                                   kMaxRegisterTranspose)
+                             : kMaxRegisterTranspose;
+  if (read.size.isAtMost(most) && isAbove(phase.runs, written))
     return scheduleInRegisters(planner, phase, read, written);
   if (written.size.isAtMost(kMaxRegisterTranspose / 2) &&
       isAbove(phase.outputRuns, read))

@@ -2,11 +2,15 @@
 
 #include "GPUTiling.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::sched;
 
 /// What one block reads of the partial results before a launch would be faster.
-static constexpr int64_t kMaxLastBlockBytes = 64 << 10;
+static constexpr int64_t kMaxLastBlockBytes = 16 << 10;
+/// What a thread may hold of each weight.
+static constexpr int64_t kMaxWeightBytes = 128;
 
 namespace {
 /// Turns a tiling into primitives.
@@ -55,11 +59,19 @@ void GPUReduction::cacheInputs(ArrayRef<StageOp> stages, StageOp leader,
 /// With few rows, nothing hides the latency of a load that follows the
 /// reduction, so what the last pass reads along the row is loaded first.
 void GPUReduction::prefetchWeights(StageOp leader, Value at) {
+  // Registers are to spare only while a multiprocessor has one modest block.
+  int64_t threads =
+      tiling.countGroups(phase) * tiling.cluster * tiling.getBlockSize();
+  bool isAlone = threads <= getThreadsToFill(target) / 4 &&
+                 tiling.getBlockSize() <= kBlockThreads * 2;
+  if (tiling.hasOrigin || threads >= getThreadsToFill(target) / 2 ||
+      tiling.unroll * tiling.lanes * phase.computeBytes >
+          kMaxWeightBytes / (isAlone ? 1 : 2))
+    return;
   StageOp last = phase.getRoot();
   SmallVector<Value> row = phase.getAxes(/*reduced=*/true);
   for (ReadOp read : last.getReads())
-    if (!tiling.hasOrigin &&
-        !llvm::is_contained(phase.streams, read.getSource()) &&
+    if (!llvm::is_contained(phase.streams, read.getSource()) &&
         llvm::equal(read.getIndices(), row) &&
         isPlainRead(read, planner.getAlgebra()))
       prefetch(planner, read.getSource(), last, leader, at);
@@ -128,7 +140,8 @@ void GPUReduction::apply() {
     phase.stages.back() = planner.cacheWrite(result);
   std::optional<SplitOrigin> origin;
   if (tiling.hasOrigin)
-    origin = {phase.streams.front(), tiling.lanes};
+    origin = {phase.streams.front(),
+              std::gcd(tiling.alignment, tiling.threads * tiling.lanes)};
   Value reduced = planner.fuse(leader, phase.getAxes(/*reduced=*/true));
   int64_t tileSize =
       tiling.cluster * tiling.unroll * tiling.threads * tiling.lanes;
@@ -136,9 +149,10 @@ void GPUReduction::apply() {
   Tail tail = phase.isDense && phase.reduced.typical >= 2 * tileSize
                   ? Tail::Peel
                   : Tail::Guard;
+  // With the cluster inside the steps, only the first and last have guards.
   SmallVector<Value> r = planner.tile(
       leader, reduced,
-      {tiling.cluster, tiling.unroll, tiling.threads, tiling.lanes}, tail,
+      {tiling.unroll, tiling.cluster, tiling.threads, tiling.lanes}, tail,
       origin);
 
   // Blocks take tiles in turn, so their number need not depend on the size.
@@ -148,6 +162,9 @@ void GPUReduction::apply() {
     SmallVector<Value> turns = planner.tile(leader, r[0], tiling.blocks);
     r[0] = turns[0];
     part = turns[1];
+  }
+  bool hasPartials = part && !tiling.isCollected;
+  if (hasPartials) {
     leader = planner.rfactor(leader, part);
     stages = {leader};
   }
@@ -176,18 +193,19 @@ void GPUReduction::apply() {
       tiling.isRow && tiling.threads > 1 ? Mapping::ThreadY : Mapping::ThreadX;
   Mapping alongReduced = tiling.isRow ? Mapping::ThreadX : Mapping::ThreadY;
   Loop lanes[] = {{p[2], Mapping::Vector}, {r[4], Mapping::Vector}};
-  planner.arrange(leader, {{p[0], Mapping::BlockX},
-                           {part},
-                           {batch[1], Mapping::ThreadZ},
-                           {p[1], alongOutputs},
-                           {r[0]},
-                           {r[1], Mapping::Cluster},
-                           {r[2], Mapping::Unroll},
-                           {r[3], alongReduced},
-                           {repeats, Mapping::Vector},
-                           lanes[tiling.isRow ? 0 : 1],
-                           lanes[tiling.isRow ? 1 : 0]});
-  if (part)
+  planner.arrange(leader,
+                  {{p[0], Mapping::BlockX},
+                   {part, hasPartials ? Mapping::Serial : Mapping::Cluster},
+                   {batch[1], Mapping::ThreadZ},
+                   {p[1], alongOutputs},
+                   {r[0]},
+                   {r[2], Mapping::Cluster},
+                   {r[1], Mapping::Unroll},
+                   {r[3], alongReduced},
+                   {repeats, Mapping::Vector},
+                   lanes[tiling.isRow ? 0 : 1],
+                   lanes[tiling.isRow ? 1 : 0]});
+  if (hasPartials)
     finishPartials(leader, p[0], part);
   else
     planner.gather(stages, leader, p[0]);
@@ -195,11 +213,10 @@ void GPUReduction::apply() {
   if (tiling.writesSpan)
     writeSpan(stages.back(), result);
 
-  auto readers = llvm::filter_to_vector(
-      stages, [&](StageOp stage) { return part || phase.isFull(stage); });
-  if (tiling.isResident && tiling.isRow &&
-      tiling.countGroups(phase) * tiling.getBlockSize() <
-          getThreadsToFill(target) / 8)
+  auto readers = llvm::filter_to_vector(stages, [&](StageOp stage) {
+    return hasPartials || phase.isFull(stage);
+  });
+  if (tiling.isResident && tiling.isRow)
     prefetchWeights(leader, p[0]);
   if (tiling.isResident || tiling.usesSpan)
     cacheInputs(readers, leader, p[0]);
@@ -231,6 +248,8 @@ void GPUReduction::explain() {
   if (tiling.blocks > 1)
     planner.explain("outputs are few, so " + Twine(tiling.blocks) +
                     " blocks share each");
+  if (tiling.isCollected)
+    planner.explain("they are one cluster, whose first block combines them");
 }
 
 /// Merges the first two reductions of `phase` for as long as that is legal.

@@ -34,6 +34,8 @@ struct GPUTiling {
 
   /// The innermost axis is reduced.
   bool isRow = true;
+  /// The `blocks` are one large cluster, whose first collects their results.
+  bool isCollected = false;
   /// Along the outputs, from the outermost.
   int64_t outputRepeats = 1, outputThreads = 1, outputLanes = 1;
   /// Along the reduced axes, from the outermost.
@@ -44,6 +46,8 @@ struct GPUTiling {
   bool isResident = false;
   /// Tiles start at aligned addresses instead of the start of the row.
   bool hasOrigin = false;
+  /// The elements that those addresses are multiples of.
+  int64_t alignment = 1;
   /// The block's rows come through workgroup memory, as one flat span.
   bool usesSpan = false;
   /// And they leave that way too.

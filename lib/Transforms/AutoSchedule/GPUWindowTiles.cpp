@@ -135,7 +135,7 @@ bool WindowTiling::plan() {
   for (Type type : pool.getResultTypes())
     stateBytes += getByteWidth(getElementTypeOrSelf(type));
   Size depth = Size::of(algebra, channelAxes);
-  constexpr int64_t kSectorBytes = 32, kLaneBytes = 8;
+  constexpr int64_t kLaneBytes = 8;
   copiesInput = depth.isStatic() && depth.typical * inputBytes < kSectorBytes;
   // A copy takes few channels one by one, where a strip keeps pairs packed.
   if (copiesInput && stateBytes < 4 && depth.isMultipleOf(2))
@@ -172,7 +172,7 @@ bool WindowTiling::plan() {
       return false;
     side = side * 7 / 8;
   }
-  int64_t longest = planner.chooseScale("line", lanes > 1 ? 8 : 24, 64);
+  int64_t longest = planner.chooseScale("line", lanes > 1 ? 32 : 24, 64);
   down.divide(height, std::max<int64_t>(longest / down.slide.stride, 4));
   across.divide(width, std::max<int64_t>(longest / across.slide.stride, 4));
   // Threads that are an odd number of elements apart use different banks.

@@ -169,7 +169,7 @@ void sched::scheduleGPUWindow(Planner &planner, Phase phase) {
   // channels innermost, they suit the windows that are too small for tiles.
   const Size &row = phase.outputRuns.back().size;
   bool prefersStrips =
-      slides ? isLarge && row.least >= 64 &&
+      slides ? isLarge && row.least >= 64 && phase.computeBytes <= 4 &&
                    row.isMultipleOf(getWidestLanes(phase, planner.target))
              : !isLarge && overlap > 4;
   if (planner.chooseFlag("strips", prefersStrips) &&

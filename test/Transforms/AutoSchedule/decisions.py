@@ -23,17 +23,27 @@ def show(name, target, emit, *patterns, variant="", **changes):
 
 
 # CHECK: sum_rows the innermost axis is reduced
-# CHECK-NEXT: has ld.global.nc.v4 shfl.sync.bfly st.shared{{$}}
-show("sum_rows", "cuda", "ptx", "ld.global.nc.v4", "shfl.sync.bfly", "st.shared", "atom.", ".local")
-# CHECK: sum_all {{.*}} the last block to finish combines them
+# CHECK-NEXT: has ld.global.v4 shfl.sync.bfly st.shared{{$}}
+show("sum_rows", "cuda", "ptx", "ld.global.v4", "shfl.sync.bfly", "st.shared", "atom.", ".local")
+# CHECK: sum_all {{.*}} one cluster, whose first block combines them
+# CHECK-NEXT: has ld.relaxed.gpu{{$}}
+show("sum_all", "cuda", "ptx", "ld.relaxed.gpu", "atom.global.add.f32", shape=(1 << 24,))
+# CHECK: sum_columns {{.*}} the last block to finish combines them
 # CHECK-NEXT: has atom.acq_rel.gpu.global.inc{{$}}
-show("sum_all", "cuda", "ptx", "atom.acq_rel.gpu.global.inc", "atom.global.add.f32")
+show("sum_columns", "cuda", "ptx", "atom.acq_rel.gpu.global.inc", "atom.global.add.f32")
+# CHECK: max_middle_axis {{.*}} a cluster of 4 blocks
+show("max_middle_axis", "cuda", "loops")
+# Short pieces of rows lie side by side, so a block takes several rows.
+# CHECK: sum_rows {{.*}} a block takes 8 outputs and gives each 32 threads
+show("sum_rows", "cuda", "loops", shape=(100_000, 32, 5), axes=(0, 2))
+# CHECK: transpose_odd_f16 {{.*}} has 5 elements, so it happens in registers
+show("transpose_odd_f16", "cuda", "loops", shape=(1 << 20, 5))
 # CHECK: sum_i8 {{.*}} tiles start at aligned addresses
-# CHECK-NEXT: has ld.global.nc.v4
-show("sum_i8", "cuda", "ptx", "ld.global.nc.v4")
+# CHECK-NEXT: has ld.global.v4
+show("sum_i8", "cuda", "ptx", "ld.global.v4")
 # CHECK: global_avgpool_7x7 {{.*}} copied as one span
-# CHECK-NEXT: has ld.global.nc.v4 st.shared.v4
-show("global_avgpool_7x7", "cuda", "ptx", "ld.global.nc.v4", "st.shared.v4")
+# CHECK-NEXT: has ld.global.v4 st.shared.v4
+show("global_avgpool_7x7", "cuda", "ptx", "ld.global.v4", "st.shared.v4")
 # CHECK: softmax_vocab {{.*}} read once; a cluster of 8 blocks
 # CHECK-NEXT: has st.async ex2.approx
 show("softmax_vocab", "cuda", "ptx", "st.async", "ex2.approx")
@@ -66,8 +76,8 @@ show("softmax_rows", "cuda", "loops", shape=(150, 65536), axis=0)
 # CHECK-NEXT: has complete_tx::bytes.v2.b32
 show("argmax_decode", "cuda", "ptx", "complete_tx::bytes.v2.b32")
 # CHECK: transpose_square {{.*}} go through workgroup memory
-# CHECK-NEXT: has ld.global.nc.v4 st.global.v4
-show("transpose_square", "cuda", "ptx", "ld.global.nc.v4", "st.global.v4")
+# CHECK-NEXT: has ld.global.v4 st.global.v4
+show("transpose_square", "cuda", "ptx", "ld.global.v4", "st.global.v4")
 
 AVX512 = "cpu:triple=x86_64-linux-gnu:chip=x86-64-v4"
 # CHECK: sum_all {{.*}} 64 lanes {{.*}} cores share each
