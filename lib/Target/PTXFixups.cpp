@@ -6,6 +6,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 /// NVPTX sinks a plain load to its use, and so behind the wait for another.
 /// Nothing sinks past an empty statement that claims to write memory.
@@ -19,6 +20,47 @@ static void pinLoads(llvm::Function &function) {
     if (llvm::succ_size(&block) > 1 &&
         llvm::any_of(block, llvm::IsaPred<llvm::LoadInst>))
       llvm::CallInst::Create(fence, "", block.getTerminator()->getIterator());
+}
+
+/// A zero that ptxas does not know.
+static llvm::Value *createHiddenZero(llvm::IRBuilder<> &builder,
+                                     llvm::Type *type) {
+  auto *signature =
+      llvm::FunctionType::get(builder.getInt32Ty(), /*isVarArg=*/false);
+  llvm::Value *bytes = builder.CreateCall(
+      llvm::InlineAsm::get(signature, "mov.u32 $0, %dynamic_smem_size;", "=r",
+                           /*hasSideEffects=*/false));
+  llvm::Value *zero = builder.CreateZExtOrTrunc(builder.CreateLShr(bytes, 31),
+                                                type->getScalarType());
+  auto *vector = llvm::dyn_cast<llvm::VectorType>(type);
+  return vector ? builder.CreateVectorSplat(vector->getElementCount(), zero)
+                : zero;
+}
+
+/// ptxas 13.0 fuses the high half of a product, as in a division by a constant,
+/// with a 64-bit subtraction from it, and loses the carry if that takes away
+/// zero. So another instruction comes between the two.
+static void separateHighProducts(llvm::Function &function) {
+  using namespace llvm::PatternMatch;
+  // NVPTX divides an i64 in 32 bits where it fits.
+  auto quotient = m_ZExtOrSExtOrSelf(m_IDiv(m_Value(), m_Constant()));
+  auto highHalf = m_Shr(m_Mul(m_Value(), m_Value()), m_SpecificInt(32));
+  llvm::SmallVector<llvm::Use *> uses;
+  for (llvm::Instruction &sum : llvm::instructions(function)) {
+    if (!sum.getType()->isIntOrIntVectorTy(64))
+      continue;
+    bool subtracts = sum.getOpcode() == llvm::Instruction::Sub;
+    for (llvm::Use &use : sum.operands())
+      if (subtracts ? match(use.get(), m_CombineOr(quotient, highHalf))
+                    : sum.getOpcode() == llvm::Instruction::Add &&
+                          match(use.get(), quotient))
+        uses.push_back(&use);
+  }
+  for (llvm::Use *use : uses) {
+    llvm::IRBuilder<> builder(llvm::cast<llvm::Instruction>(use->getUser()));
+    use->set(
+        builder.CreateXor(*use, createHiddenZero(builder, (*use)->getType())));
+  }
 }
 
 static bool hasNegativeHalf(llvm::Constant *constant) {
@@ -42,32 +84,25 @@ static void hideNegativeHalves(llvm::Function &function) {
           constant && use->getType()->getScalarType()->is16bitFPTy() &&
           hasNegativeHalf(constant))
         uses.push_back(&use);
-  if (uses.empty())
-    return;
-
   llvm::IRBuilder<> builder(&*function.front().getFirstNonPHIOrDbgOrAlloca());
-  llvm::Value *bytes = builder.CreateCall(llvm::InlineAsm::get(
-      llvm::FunctionType::get(builder.getInt32Ty(), /*isVarArg=*/false),
-      "mov.u32 $0, %dynamic_smem_size;", "=r",
-      /*hasSideEffects=*/false));
-  llvm::Value *zero =
-      builder.CreateTrunc(builder.CreateLShr(bytes, 31), builder.getInt16Ty());
   llvm::DenseMap<llvm::Value *, llvm::Value *> hidden;
   for (llvm::Use *use : uses) {
     llvm::Value *&value = hidden[*use];
     if (!value) {
       llvm::Type *type = (*use)->getType();
-      llvm::Value *zeros = zero;
-      if (auto *vector = llvm::dyn_cast<llvm::VectorType>(type))
-        zeros = builder.CreateVectorSplat(vector->getElementCount(), zero);
-      llvm::Value *bits = builder.CreateBitCast(*use, zeros->getType());
-      value = builder.CreateBitCast(builder.CreateXor(zeros, bits), type);
+      llvm::Type *bits = type->getWithNewType(builder.getInt16Ty());
+      llvm::Value *zero = createHiddenZero(builder, bits);
+      value = builder.CreateBitCast(
+          builder.CreateXor(zero, builder.CreateBitCast(*use, bits)), type);
     }
     use->set(value);
   }
 }
 
 void mlir::sched::fixUpKernel(llvm::Function &function) {
+  if (function.isDeclaration())
+    return;
   pinLoads(function);
+  separateHighProducts(function);
   hideNegativeHalves(function);
 }
