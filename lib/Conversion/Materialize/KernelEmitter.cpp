@@ -36,6 +36,8 @@ struct HostTensors {
   SmallVector<HostTensor> results;
   /// Workspace, to be freed after the last launch.
   SmallVector<Value> temporaries;
+  /// For each variant so far: its alignment, and whether the sizes suit it.
+  SmallVector<std::pair<int64_t, Value>> conditions;
 };
 
 /// Emits one variant: its condition, its workspace and its launches.
@@ -58,7 +60,7 @@ private:
   Type findPositionType();
   void addInputsAndResults();
   Value allocateZeroed(MemRefType type);
-  void addTemporaries(Value sizeCondition);
+  void addTemporaries(Value mayRun);
   void addLocalBuffers(const StageNode &root, Device &device);
   bool readsAgain(const StageNode &root);
   LogicalResult emitLaunch(const StageNode &root);
@@ -275,7 +277,7 @@ Value VariantEmitter::allocateZeroed(MemRefType type) {
   return alloc;
 }
 
-void VariantEmitter::addTemporaries(Value sizeCondition) {
+void VariantEmitter::addTemporaries(Value mayRun) {
   for (const StageNode &node : tree->getNodes()) {
     if (node.isFinishedByLastBlock) {
       IndexExpr groups =
@@ -294,7 +296,7 @@ void VariantEmitter::addTemporaries(Value sizeCondition) {
           Buffer::dense(nullptr, element.isIndex() ? positionType : element,
                         getShape(result), target.vectorBytes, target);
       Value size = emitter.emit(buffer.size);
-      size = createSelect(builder, sizeCondition, size, emitter.emit(0));
+      size = createSelect(builder, mayRun, size, emitter.emit(0));
       buffer.memref = memref::AllocOp::create(
           builder,
           MemRefType::get(ShapedType::kDynamic,
@@ -316,7 +318,16 @@ LogicalResult VariantEmitter::prepare() {
   positionType = findPositionType();
   addInputsAndResults();
   Value sizeCondition = emitSizeCondition();
-  addTemporaries(sizeCondition);
+  // The workspace follows from sizes alone. This variant needs none if they
+  // suit an earlier one that takes every layout that it does.
+  Value mayRun = sizeCondition;
+  for (auto [alignment, isSuited] : host.conditions)
+    if (alignment == 0 ||
+        (denseAlignment != 0 && denseAlignment % alignment == 0))
+      mayRun =
+          createSelect(builder, isSuited, createBool(builder, false), mayRun);
+  host.conditions.push_back({denseAlignment, sizeCondition});
+  addTemporaries(mayRun);
   condition = createAnd(builder, sizeCondition, emitLayoutCondition());
   return success();
 }

@@ -178,16 +178,19 @@ SmallVector<Value> Reduction::apply(Region &region, ValueRange lhs,
 SmallVector<Value> Reduction::accumulate(SmallVector<Value> state,
                                          ValueRange contribution,
                                          const Mask &counts) const {
+  ImplicitLocOpBuilder &builder = emitter.getBuilder();
   bool canStep = isInOrder && !combiner.getStep().empty();
+  Value isOn = turns.size() > 1 ? counts.emitLanes(emitter) : nullptr;
   for (ArrayRef<int64_t> lanes : turns) {
     auto terms = llvm::map_to_vector(contribution, [&](Value value) {
-      return selectLanes(emitter.getBuilder(), value, lanes);
+      return selectLanes(builder, value, lanes);
     });
     SmallVector<Value> next =
         apply(canStep ? combiner.getStep() : combiner.getMerge(), state, terms);
-    Mask mask = counts.select(lanes);
     for (auto [value, updated] : llvm::zip(state, next))
-      value = mask.emitSelect(emitter, updated, value);
+      value = isOn ? createSelect(builder, selectLanes(builder, isOn, lanes),
+                                  updated, value)
+                   : counts.emitSelect(emitter, updated, value);
   }
   return state;
 }

@@ -23,7 +23,8 @@ int64_t TilingPlanner::chooseColumnLanes(bool isSmall) const {
     loadBytes = 1;
   else if (isHeavy && (phase.computeBytes > 4 || hasAtMost(12)))
     loadBytes = 4;
-  else if ((isHeavy && wantsResident) || hasAtMost(4))
+  else if ((isHeavy && wantsResident && phase.reduced.isStatic()) ||
+           hasAtMost(4))
     loadBytes = 8;
   int64_t lanes = std::clamp<int64_t>(loadBytes / bytes, 1, wide);
   int64_t height = phase.reduced.typical;
@@ -84,7 +85,8 @@ void TilingPlanner::planColumns() {
   tiling.outputLanes =
       std::gcd(planner.chooseScale("lanes", lanes, wide), inner.divisor);
   int64_t across = ceilDiv(inner.typical, tiling.outputLanes);
-  bool isLarge = wantsResident ? !hasAtMost(32) : tiling.outputLanes < lanes;
+  bool isLarge = wantsResident ? !hasAtMost(32) || !phase.outputs.most
+                               : tiling.outputLanes < lanes;
   int64_t blockSize =
       planner.chooseThreads("block", kBlockThreads * (isLarge ? 2 : 1));
   blockSize = fitStates(blockSize, lanes);

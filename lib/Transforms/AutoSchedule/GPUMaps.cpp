@@ -164,7 +164,8 @@ static int64_t countTileThreads(const Phase &phase, int64_t area,
   // A thread holds its share of any input that is not transposed.
   StageOp root = phase.getRoot();
   bool holdsMore =
-      writeLanes == 1 && llvm::any_of(root.getReads(), [&](ReadOp read) {
+      writeLanes == 1 && phase.outputs.isStatic() &&
+      llvm::any_of(root.getReads(), [&](ReadOp read) {
         return read.getIndices().size() == root.getSpatial().size() &&
                !llvm::is_contained(phase.streams, read.getSource());
       });
@@ -182,14 +183,16 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
   Size readSize = Size::of(planner.getAlgebra(), sides.read);
   Size writeSize = Size::of(planner.getAlgebra(), sides.written);
   // A tile this small would leave its block idle, and the cache can turn it.
-  if (readSize.most && writeSize.isAtMost(kBlockThreads * 2 / readSize.typical))
+  int64_t smallArea =
+      kBlockThreads * (readSize.isStatic() && writeSize.isStatic() ? 2 : 4);
+  if (readSize.most && writeSize.isAtMost(smallArea / readSize.typical))
     return scheduleFlat(planner, phase);
   int64_t readLanes = std::gcd(wide, phase.runs.back().size.divisor);
   int64_t writeLanes = std::gcd(wide, phase.outputRuns.back().size.divisor);
 
   // A short side is taken whole, and the other makes up the tile's area.
   auto fit = [](const Size &size, int64_t wanted, int64_t lanes) {
-    return size.isStatic() && size.typical < wanted * 3 / 2
+    return size.most && size.typical < wanted * 3 / 2
                ? size.typical
                : llvm::alignTo(wanted, lanes);
   };
@@ -215,10 +218,15 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
                     "go through workgroup memory",
                     writeTile, readTile));
 
-  SmallVector<Value> a =
-      planner.tile(root, planner.fuse(root, sides.read), readTile, Tail::Peel);
-  SmallVector<Value> b = planner.tile(root, planner.fuse(root, sides.written),
-                                      writeTile, Tail::Peel);
+  // Threads are packed into a side that is whole, however much of it there is.
+  auto cut = [&](ArrayRef<Value> side, const Size &size, int64_t tile) {
+    Value axis = planner.fuse(root, side);
+    return side.size() == 1 && !size.isStatic() && size.isAtMost(tile)
+               ? SmallVector<Value>{nullptr, axis}
+               : planner.tile(root, axis, tile, Tail::Peel);
+  };
+  SmallVector<Value> a = cut(sides.read, readSize, readTile);
+  SmallVector<Value> b = cut(sides.written, writeSize, writeTile);
   SmallVector<Loop> order;
   for (Value axis : sides.others)
     order.push_back({axis, Mapping::BlockX});

@@ -108,8 +108,8 @@ int64_t TilingPlanner::enlargeBlock(int64_t threads, int64_t steps,
                     std::min(ceilPowerOf2(ceilDiv(steps, loads * blocks)),
                              target.maxThreads));
   // Enough long rows fill the device with a block each.
-  if (threads == kBlockThreads && rows * 2 >= target.cores * 3 &&
-      steps >= 16 * target.maxThreads)
+  if (threads == kBlockThreads && phase.outputs.isStatic() &&
+      rows * 2 >= target.cores * 3 && steps >= 16 * target.maxThreads)
     return std::max(threads,
                     std::min(floorPowerOf2(getThreadsToFill(target) / rows),
                              target.maxThreads));
@@ -167,9 +167,11 @@ void TilingPlanner::planRows() {
                   ceilPowerOf2(ceilDiv(kLineBytes, tiling.lanes * bytes)),
                   target.subgroupSize});
     // With no stores to keep whole, each has enough to be worth the merges.
-    if (!writesPoints())
+    // So it has where rows may be far shorter than their bound.
+    if (!writesPoints() || (!inner.isStatic() && tiling.lanes == 1))
       tiling.threads =
-          std::min(tiling.threads, floorPowerOf2(phase.reduced.typical / 8));
+          std::min(tiling.threads, floorPowerOf2(phase.reduced.typical /
+                                                 (writesPoints() ? 4 : 8)));
     planResidency(steps, kBlockThreads);
     tiling.isResident &=
         writesPoints() || tiling.threads <= countThreadsForPieces();

@@ -64,6 +64,9 @@ int64_t TilingPlanner::countWantedBlocks() const {
   // With little data, its merges are much of the time.
   else if (phase.stateValues > 2 && !mayBeFewer && hasAtMost(32))
     wanted /= 4;
+  // Partial results for any number of outputs could outgrow the input.
+  if (!phase.outputs.most)
+    return floorPowerOf2(std::min(wanted, target.maxClusterBlocks));
   if (!phase.outputs.isStatic() || !phase.reduced.isStatic())
     return wanted;
 

@@ -166,12 +166,13 @@ void sched::scheduleGPUWindow(Planner &planner, Phase phase) {
   int64_t overlap = getOverlap(planner, phase);
   bool isLarge = overlap > 9, slides = phase.runs.back().isReduced;
   // Strips load whole vectors of long, aligned rows, which tiles cannot. With
-  // channels innermost, they suit the windows that are too small for tiles.
+  // channels innermost, they suit the windows that are too small for tiles, and
+  // channels that may be too few to fill one.
   const Size &row = phase.outputRuns.back().size;
   bool prefersStrips =
       slides ? isLarge && row.least >= 64 && phase.computeBytes <= 4 &&
                    row.isMultipleOf(getWidestLanes(phase, planner.target))
-             : !isLarge && overlap > 4;
+             : overlap > 4 && (!isLarge || (!row.isStatic() && row.least < 32));
   if (planner.chooseFlag("strips", prefersStrips) &&
       scheduleStrips(planner, phase))
     return;

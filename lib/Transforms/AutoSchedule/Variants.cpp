@@ -60,6 +60,11 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
                {atMost(list.read, 4), multipleOf(list.written, lanes)});
       if (phase.runs.size() > 2)
         list.add("short", {atMost(list.read, 32), atMost(list.written, 32)});
+      // A tile is long on one side if the other is short.
+      for (int64_t most : {8, 32}) {
+        list.add("from" + Twine(most), atMost(list.read, most));
+        list.add("to" + Twine(most), atMost(list.written, most));
+      }
       list.add("aligned", {aligned, multipleOf(list.written, lanes)});
     } else if (phase.outputRuns.size() > 1) {
       bool slides = phase.hasWindow && phase.runs.back().isReduced &&
@@ -72,10 +77,17 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
           list.add("upto" + Twine(most),
                    {atMost(rows, most), atMost(list.outputs.back(), most)});
       // Windows that slide share loads between rows, if there are enough.
-      if (slides)
+      if (slides) {
         list.add("tall", atLeast(rows, 8));
-      else
+      } else {
+        // Enough channels fill a tile.
+        if (phase.hasWindow && phase.reduced.least >= kLargeWindow)
+          list.add("deep",
+                   {atLeast(list.written, 32), multipleOf(list.written, 2)});
         list.add("aligned", multipleOf(list.written, lanes));
+        if (phase.hasWindow && lanes > 4)
+          list.add("pairs", multipleOf(list.written, 2));
+      }
     }
     return list.variants;
   }
@@ -88,16 +100,17 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
       list.add("latency",
                {atMost(list.outputs, 64), atMost(list.reduced, 8192), aligned});
     // A row that fits on chip needs a bound. Steps of four waste few registers.
-    SmallVector<int64_t> bounds{32, 256};
+    SmallVector<int64_t> bounds{8, 32, 256};
     if (isRow)
-      bounds = {256, 1024, 4096, 16384};
+      bounds = {16, 64, 256, 1024, 4096, 16384};
     // Only a row that is written again is worth crowded registers.
     if (writesRows)
       bounds.append({32768, 131072});
     for (int64_t most : bounds)
       list.add("upto" + Twine(most), {atMost(list.reduced, most), aligned});
-    for (int64_t most : isRow ? SmallVector<int64_t>{256, 1024, 8192}
-                              : SmallVector<int64_t>{128})
+    for (int64_t most :
+         isRow ? SmallVector<int64_t>{8, 24, 64, 256, 1024, 3072, 8192}
+               : SmallVector<int64_t>{8, 32, 128})
       list.add("odd" + Twine(most), atMost(list.reduced, most));
   }
 
@@ -108,10 +121,12 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
       if (phase.runs.size() > 2)
         list.add("pieces", {atMost(list.outputs, 512), isLong, aligned});
       list.add("fewest", {atMost(list.outputs, 8), isLong});
+      list.add("fewer", {atMost(list.outputs, 48), isLong});
       list.add("few", {atMost(list.outputs, 256), isLong});
     }
     if (!hasPasses && !phase.reduced.isStatic()) {
       list.add("upto4", atMost(list.reduced, 4));
+      list.add("upto32", {atMost(list.reduced, 32), aligned});
       list.add("upto64", atMost(list.reduced, 64));
       list.add("upto1024", {atMost(list.reduced, 1024), aligned});
       list.add("odd1024", atMost(list.reduced, 1024));
@@ -130,14 +145,18 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
       }
       list.add("fewest", {atMost(list.outputs, 256), isLong, aligned});
       list.add("few", {atMost(list.outputs, 16384), isLong, aligned});
+      list.add("narrow32", {atMost(list.outputs, 32), isLong});
+      list.add("fewestodd", {atMost(list.outputs, 512), isLong});
       list.add("fewodd", {atMost(list.outputs, 4096), isLong});
     }
     if (!hasPasses && !phase.reduced.isStatic()) {
       // A thread for each vector of columns fills the device.
       list.add("many", {atLeast(list.outputs, getThreadsToFill(target) * lanes),
                         aligned});
-      list.add("upto64", {atMost(list.reduced, 64), aligned});
-      list.add("odd64", atMost(list.reduced, 64));
+      for (int64_t most : {8, 64, 256}) {
+        list.add("upto" + Twine(most), {atMost(list.reduced, most), aligned});
+        list.add("odd" + Twine(most), atMost(list.reduced, most));
+      }
     }
   }
   list.add("aligned", aligned);

@@ -14,8 +14,8 @@ from bench.sweep import FLOATS
 from bench.workloads import workloads
 
 AWKWARD = [0, 1, 31, 33, 127]
-# The default schedulers cut dynamic sizes at powers of two, and by whether vectors divide them.
-BOUNDS = [4, 8, 16, 32, 64, 128, 256, 1024, 4096, 8192, 16384, 32768, 131072]
+# The default schedulers cut dynamic sizes at these, and by whether vectors divide them.
+BOUNDS = [4, 8, 16, 24, 32, 48, 64, 128, 256, 512, 1024, 3072, 4096, 8192, 16384, 32768, 131072]
 MOST_ELEMENTS = 300_000
 
 
