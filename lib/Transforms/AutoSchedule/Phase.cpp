@@ -176,7 +176,7 @@ private:
   bool isReduced(Value axis) const {
     return getRole(phase.leader, axis) == Role::Reduced;
   }
-  int64_t countPoints(ArrayRef<Value> used) const;
+  double countUses(ArrayRef<Value> used) const;
   SmallVector<Run> findRuns(ArrayRef<Value> order);
   void findStreams(ArrayRef<const Access *> fullReads, ArrayRef<Value> order);
   void measureTypes();
@@ -188,11 +188,14 @@ private:
 };
 } // namespace
 
-int64_t PhaseAnalysis::countPoints(ArrayRef<Value> used) const {
-  Interval points = Interval::exactly(1);
-  for (Value axis : used)
-    points = points * Interval::exactly(Size::of(algebra, axis).typical);
-  return points.max;
+/// How many points share each element of an access with the `used` axes. A few
+/// unbounded axes already have more than an integer holds.
+double PhaseAnalysis::countUses(ArrayRef<Value> used) const {
+  double uses = 1;
+  for (Value axis : axes)
+    if (!llvm::is_contained(used, axis))
+      uses *= static_cast<double>(Size::of(algebra, axis).typical);
+  return uses;
 }
 
 SmallVector<Run> PhaseAnalysis::findRuns(ArrayRef<Value> order) {
@@ -281,7 +284,7 @@ void PhaseAnalysis::measureTypes() {
 
 void PhaseAnalysis::run() {
   // The accesses that have an element for each point set the pace.
-  int64_t points = countPoints(axes), mostBytes = 0;
+  std::pair<bool, double> highestRank;
   SmallVector<const Access *> fullReads;
   SmallVector<Value> order = orderAxes(phase.leader.getAxes(), axes, algebra);
   for (auto [stage, stageAccesses] : llvm::zip(phase.stages, accesses))
@@ -295,31 +298,28 @@ void PhaseAnalysis::run() {
           orderAxes(read ? ValueRange(read.getIndices()) : stage.getSpatial(),
                     axes, algebra);
       int64_t bytes = access.getElementBytes();
-      if (countPoints(used) == points) {
+      double uses = countUses(used);
+      if (uses == 1) {
         phase.narrowestBytes = std::min(phase.narrowestBytes, bytes);
         phase.widestBytes = std::max(phase.widestBytes, bytes);
         if (read)
           fullReads.push_back(&access);
       }
       // Between equals, a transposed input is the one that needs care.
-      int64_t total =
-          (Interval::exactly(countPoints(used)) * Interval::exactly(bytes)).max;
       bool isTransposed =
-          !phase.leader.isReduction() && !used.empty() &&
-          countPoints(used) == points &&
+          !phase.leader.isReduction() && !used.empty() && uses == 1 &&
           used.back() != orderAxes(stage.getSpatial(), axes, algebra).back();
-      if (isTransposed)
-        total = Interval::kUnbounded + bytes;
-      if (!read || total <= mostBytes)
+      std::pair rank(isTransposed, static_cast<double>(bytes) / uses);
+      if (!read || rank <= highestRank)
         continue;
-      mostBytes = total;
+      highestRank = rank;
       phase.mainInput = access.tensor;
       phase.hasWindow = llvm::any_of(read.getIndices(), [&](Value index) {
         SmallVector<Value> mixed = orderAxes(index, axes, algebra);
         return llvm::any_of(mixed, [&](Value a) { return isReduced(a); }) &&
                !llvm::all_of(mixed, [&](Value a) { return isReduced(a); });
       });
-      if (phase.leader.isReduction() || countPoints(used) == points)
+      if (phase.leader.isReduction() || uses == 1)
         order = used;
     }
   if (phase.narrowestBytes > phase.widestBytes)

@@ -39,3 +39,5 @@ check_workspace("max_middle_axis", [(n, *shape) for n in (2, 300) for shape in M
 
 # A short side of several axes has no bound that threads could be packed under.
 build("transpose_heads", permutation=(0, 2, 3, 1))
+# Six unbounded axes have more points than an integer counts.
+build("softmax_rows", shape=(2,) * 6, axis=5)
