@@ -72,10 +72,13 @@ SmallVector<Variant, 0> sched::proposeGPUVariants(const Phase &phase,
       ArrayRef<Value> rows = ArrayRef(list.outputs).drop_back().take_back();
       // A tile of large windows would be mostly empty on a small plane.
       constexpr int64_t kLargeWindow = 25;
-      if (slides && phase.reduced.least >= kLargeWindow)
+      if (slides && phase.reduced.least >= kLargeWindow) {
+        Value row = list.outputs.back();
         for (int64_t most : {24, 64})
           list.add("upto" + Twine(most),
-                   {atMost(rows, most), atMost(list.outputs.back(), most)});
+                   {atMost(rows, most), atMost(row, most)});
+        list.add("wide", {atLeast(row, 64), multipleOf(row, lanes)});
+      }
       // Windows that slide share loads between rows, if there are enough.
       if (slides) {
         list.add("tall", atLeast(rows, 8));
