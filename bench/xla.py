@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -75,7 +76,10 @@ def time_graph(workload: Workload, arguments: Sequence[Sequence[Array]]) -> tupl
         batches[0][0][0] = jax.numpy.from_dlpack(arguments[-1][0].clone())
 
     def replays() -> Iterator[object]:
+        # Results are kept for a whole rotation, as in a captured graph.
+        kept: deque[Any] = deque(maxlen=len(arguments) // calls)
         for batch in batches:
-            yield to_torch(executable(batch)[-1])
+            kept.append(executable(batch))
+            yield to_torch(kept[-1][-1])
 
     return timing.time_replays(replays(), calls), to_torch(results)
