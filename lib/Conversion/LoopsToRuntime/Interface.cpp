@@ -134,6 +134,9 @@ Field InterfaceBuilder::defineRequirements(const Program &program) {
     extensions.push_back("cl_khr_fp64");
   if (target.isOpenCL() && program.usesSubgroups)
     extensions.push_back("cl_khr_subgroup_shuffle");
+  // Another driver may build this source, and then compute something else.
+  if (target.hasInlinePTX)
+    extensions.push_back("cl_nv_device_attribute_query");
   // Some drivers print their warnings, which are about style.
   StringRef options;
   if (target.kind == Target::Kind::OpenCL)
