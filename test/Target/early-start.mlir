@@ -7,6 +7,7 @@
 // CHECK-LABEL: .entry once_kernel0(
 // EARLY-NOT:   {{ld|st}}.global
 // EARLY:       griddepcontrol.wait;
+// EARLY-NEXT:  griddepcontrol.launch_dependents;
 // EARLY:       ld.global.b32
 // LATE:        ld.global.nc.b32
 func.func @once(%x: tensor<64xf32>) -> tensor<64xf32> {
@@ -19,6 +20,22 @@ func.func @once(%x: tensor<64xf32>) -> tensor<64xf32> {
     sched.yield %out : tensor<64xf32>
   }
   return %y : tensor<64xf32>
+}
+
+// Only a small launch lets the next one start beside it.
+// CHECK-LABEL: .entry wide_kernel0(
+// EARLY:       griddepcontrol.wait;
+// CHECK-NOT:   launch_dependents
+func.func @wide(%x: tensor<640xf32>) -> tensor<640xf32> {
+  %y = sched.kernel "wide" -> tensor<640xf32> {
+    %i = sched.axis "i" to 640
+    %out = sched.stage "out" [%i] loops [%i: block.x] -> tensor<640xf32> {
+      %element = sched.read %x[%i] : tensor<640xf32>
+      sched.yield %element : f32
+    }
+    sched.yield %out : tensor<640xf32>
+  }
+  return %y : tensor<640xf32>
 }
 
 // One that loads after it stores gains more from constant inputs.

@@ -37,6 +37,16 @@ static LogicalResult readSizes(gpu::LaunchOp launch, gpu::KernelDim3 values,
   return success();
 }
 
+/// Beside a larger launch, the next one's blocks would pile up on the
+/// multiprocessors that have room.
+static bool leavesHalfIdle(gpu::LaunchOp launch, const Target &target) {
+  uint64_t blocks = 1;
+  for (Value size : toArray(launch.getGridSizeOperandValues()))
+    blocks = llvm::SaturatingMultiply<uint64_t>(
+        blocks, getConstantIntValue(size).value_or(target.cores));
+  return blocks <= uint64_t(target.cores / 2);
+}
+
 FailureOr<Kernel> Outliner::getGeometry(gpu::LaunchOp launch) {
   if (launch.getAsyncToken() || launch.getDynamicSharedMemorySize() ||
       launch.getNumPrivateAttributions() != 0)
@@ -196,7 +206,8 @@ LogicalResult Outliner::outlineGPU(gpu::LaunchOp launch) {
     end.erase();
   }
   finishKernel(kernel);
-  geometry->startsEarly = target.overlapsLaunches && startEarly(kernel);
+  geometry->startsEarly = target.overlapsLaunches &&
+                          startEarly(kernel, leavesHalfIdle(launch, target));
 
   auto toAttr = [&](ArrayRef<int64_t> sizes) {
     return b.getDenseI32ArrayAttr(llvm::to_vector_of<int32_t>(sizes));

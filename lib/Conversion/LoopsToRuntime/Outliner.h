@@ -22,8 +22,9 @@ struct Outlined {
 };
 
 /// Makes a finished CUDA kernel wait by itself for the kernel before it in the
-/// stream, unless that would slow it down. Returns whether it did.
-bool startEarly(const Outlined &kernel);
+/// stream, unless that would slow it down. Returns whether it did. One that
+/// `leavesRoom` also lets the next kernel start at once.
+bool startEarly(const Outlined &kernel, bool leavesRoom);
 
 /// Makes kernels of the launches of one program.
 class Outliner {

@@ -38,7 +38,7 @@ static bool readsAfterWriting(Region &region, const Outlined &kernel,
   return false;
 }
 
-bool sched::startEarly(const Outlined &kernel) {
+bool sched::startEarly(const Outlined &kernel, bool leavesRoom) {
   LLVM::LLVMFuncOp func = kernel.func;
   bool hasWritten = false;
   if (readsAfterWriting(func.getBody(), kernel, hasWritten))
@@ -57,11 +57,14 @@ bool sched::startEarly(const Outlined &kernel) {
     constraints.push_back("l");
   }
   constraints.push_back("~{memory}");
+  std::string code = "griddepcontrol.wait;";
+  if (leavesRoom)
+    code += "\n\tgriddepcontrol.launch_dependents;";
   OpBuilder b(func.front().getTerminator());
-  LLVM::InlineAsmOp::create(
-      b, func.getLoc(), TypeRange(), pointers, "griddepcontrol.wait;",
-      llvm::join(constraints, ","),
-      /*has_side_effects=*/true, /*is_align_stack=*/false,
-      LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
+  LLVM::InlineAsmOp::create(b, func.getLoc(), TypeRange(), pointers, code,
+                            llvm::join(constraints, ","),
+                            /*has_side_effects=*/true, /*is_align_stack=*/false,
+                            LLVM::TailCallKind::None, LLVM::AsmDialectAttr(),
+                            ArrayAttr());
   return true;
 }
