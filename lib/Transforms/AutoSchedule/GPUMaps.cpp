@@ -143,6 +143,64 @@ static void scheduleInRegisters(Planner &planner, const Phase &phase,
     prefetchInputs(planner, root, loops[0]);
 }
 
+/// Both sides share an innermost run that is less than a sector, and are
+/// transposed outside it. A thread reads a sector of such runs, and stores
+/// each.
+static bool scheduleSharedRuns(Planner &planner, const Phase &phase) {
+  if (phase.runs.size() < 3 || phase.streams.empty())
+    return false;
+  const Run &shared = phase.runs.back(), &read = phase.runs.end()[-2];
+  // Neighbouring threads are better off within a long run of narrow accesses.
+  int64_t bytes = shared.size.typical * phase.widestBytes;
+  if (!shared.size.isStatic() ||
+      (bytes > 8 && bytes != planner.target.vectorBytes) ||
+      shared.axes != phase.outputRuns.back().axes)
+    return false;
+  // If the next of the input's runs is written nearby, the cache serves it.
+  SmallVector<Value> all = phase.getRoot().getSpatial();
+  ArrayRef<Value> between =
+      ArrayRef(all)
+          .drop_until([&](Value axis) { return axis == read.axes.back(); })
+          .drop_front()
+          .take_until([&](Value axis) { return axis == shared.axes.front(); });
+  int64_t apart = Size::of(planner.getAlgebra(), between).typical;
+  if (!planner.chooseFlag("runs", apart >= planner.target.subgroupSize / 2))
+    return false;
+
+  StageOp root = phase.getRoot();
+  int64_t count = planner.chooseScale(
+      "lanes",
+      std::min<int64_t>(ceilPowerOf2(ceilDiv(kSectorBytes / 2, bytes)), 8), 16);
+  count = balanceTile(read.size.typical, count);
+  // Rows of the result that are not aligned end in partial sectors, so a block
+  // writes longer ones.
+  bool isAligned = apart * bytes % kSectorBytes == 0;
+  int64_t threads = planner.chooseThreads("block", kBlockThreads);
+  int64_t down =
+      balanceTile(ceilDiv(read.size.typical, count),
+                  planner.chooseScale("rows", isAligned ? 16 : 4, threads));
+  planner.explain(llvm::formatv(
+      "runs of {0} bytes are transposed, so a thread reads {1} of them", bytes,
+      count));
+  auto others = llvm::filter_to_vector(all, [&](Value axis) {
+    return !llvm::is_contained(shared.axes, axis) &&
+           !llvm::is_contained(read.axes, axis);
+  });
+  Value lanes = planner.fuse(root, shared.axes);
+  SmallVector<Value> a = planner.tile(root, planner.fuse(root, read.axes),
+                                      {down, count}, Tail::Peel);
+  SmallVector<Value> b = planner.tile(root, planner.fuse(root, others),
+                                      floorPowerOf2(threads / down));
+  planner.arrange(root, {{a[0], Mapping::BlockX},
+                         {b[0], Mapping::BlockX},
+                         {a[1], Mapping::ThreadY},
+                         {b[1], Mapping::ThreadX},
+                         {a[2], Mapping::Vector},
+                         {lanes, Mapping::Vector}});
+  planner.gather(phase.stages, root, getInnermost({a[0], b[0]}));
+  return true;
+}
+
 /// Walks a tile of `outer` by `inner` with neighbouring threads along `inner`.
 static void walkTile(Planner &planner, StageOp stage, Value outer, Value inner,
                      int64_t threads, int64_t lanes) {
@@ -257,6 +315,8 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
 
 void sched::scheduleGPUMap(Planner &planner, Phase phase) {
   planner.inlineTemporaries(phase);
+  if (phase.isDense && scheduleSharedRuns(planner, phase))
+    return;
   if (!phase.isDense || !phase.isTranspose())
     return scheduleFlat(planner, phase);
   const Run &read = phase.runs.back(), &written = phase.outputRuns.back();

@@ -101,10 +101,9 @@ void GPUReduction::finishPartials(StageOp partial, Value blockLoop,
   int64_t unroll = balanceTile(ceilDiv(tiling.blocks, tiling.threads), 8);
   SmallVector<Value> loops =
       planner.tile(total, part, {unroll, tiling.threads});
-  planner.arrange(
-      total, {{loops[0]},
-              {loops[1], Mapping::Unroll},
-              {loops[2], tiling.isRow ? Mapping::ThreadX : Mapping::ThreadY}});
+  planner.arrange(total, {{loops[0]},
+                          {loops[1], Mapping::Unroll},
+                          {loops[2], tiling.getReducedMapping()}});
   planner.gather(phase.stages, total, blockLoop);
   if (loops[1])
     for (Value result : partial.getResults())
@@ -189,9 +188,10 @@ void GPUReduction::apply() {
     p.erase(p.begin() + 1);
   }
 
-  Mapping alongOutputs =
-      tiling.isRow && tiling.threads > 1 ? Mapping::ThreadY : Mapping::ThreadX;
-  Mapping alongReduced = tiling.isRow ? Mapping::ThreadX : Mapping::ThreadY;
+  Mapping alongReduced = tiling.getReducedMapping();
+  Mapping alongOutputs = alongReduced == Mapping::ThreadX && tiling.threads > 1
+                             ? Mapping::ThreadY
+                             : Mapping::ThreadX;
   Loop lanes[] = {{p[2], Mapping::Vector}, {r[4], Mapping::Vector}};
   planner.arrange(leader,
                   {{p[0], Mapping::BlockX},

@@ -180,6 +180,23 @@ void TilingPlanner::planRows() {
     // A narrow load brings little, so more of them must be in flight.
     int64_t loads = kLoadsInFlight * (tiling.lanes < wide ? 2 : 1);
     tiling.threads = chooseRowThreads(steps, loads, isTiny);
+    tiling.hasPieceInLanes =
+        isTiny && phase.runs.size() > 2 && tiling.threads > 1 &&
+        tiling.lanes == inner.typical && phase.outputs.isStatic() &&
+        countOutputVectors() <=
+            std::min(kBlockThreads, target.maxThreads) / 4 &&
+        planner.chooseFlag("pieces", true);
+    // A block takes every output, so that it reads one run of memory.
+    if (tiling.hasPieceInLanes) {
+      tiling.outputThreads = countOutputVectors();
+      tiling.threads =
+          std::min(tiling.threads,
+                   floorPowerOf2(fitStates(std::min(kBlockThreads * 3 / 2,
+                                                    target.maxThreads),
+                                           tiling.outputLanes) /
+                                 tiling.outputThreads));
+      return planUnroll(steps, loads, loads * 3 / 2, loads * 4);
+    }
     planUnroll(steps, loads, loads * 3 / 2, loads * 4);
   }
   if (!target.hasShuffles)

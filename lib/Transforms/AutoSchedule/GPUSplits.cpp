@@ -77,6 +77,10 @@ int64_t TilingPlanner::countWantedBlocks() const {
       (tiling.isRow || tiling.outputLanes < wide || phase.stateValues > 2))
     wanted = std::max(wanted, std::min(toFill * kWaves / threads,
                                        total / groups / kMinWaveBytes));
+  // A few blocks of a last wave would have the device to themselves.
+  if (int64_t wave = toFill / threads;
+      tiling.isRow && wave >= 8 && wanted > wave)
+    wanted = wave * std::min(ceilDiv(wanted, wave), kWaves);
   // Their states stay within 2% of the input, and a megabyte.
   int64_t stateBytes = phase.outputs.typical * phase.stateValues *
                        std::max<int64_t>(phase.computeBytes, 4);

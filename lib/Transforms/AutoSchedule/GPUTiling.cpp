@@ -8,6 +8,21 @@ using namespace mlir::sched;
 /// The most that a thread can hold while it makes several passes.
 static constexpr int64_t kMaxResidentBytes = 384;
 
+/// One multiprocessor takes longer to move a few long rows than a cluster of
+/// small blocks takes to exchange their states.
+void TilingPlanner::spreadFewRows(int64_t steps) {
+  constexpr int64_t kWidest = 8;
+  int64_t rows = tiling.countGroups(phase);
+  int64_t cluster = rows * kWidest <= target.cores ? kWidest : kWidest / 2;
+  int64_t threads = std::clamp(ceilPowerOf2(ceilDiv(steps, kWidest)),
+                               kBlockThreads / 2, kBlockThreads);
+  if (cluster > target.maxClusterBlocks || rows * cluster > target.cores * 2 ||
+      steps <= kBlockThreads * 2 || steps > cluster * threads * kLoadsInFlight)
+    return;
+  tiling.cluster = cluster;
+  tiling.threads = threads;
+}
+
 /// Shares out the `steps` vectors of a resident row among threads and blocks.
 void TilingPlanner::planResidency(int64_t steps, int64_t maxThreads) {
   int64_t stepBytes = tiling.lanes * tiling.outputLanes * phase.computeBytes;
@@ -40,6 +55,8 @@ void TilingPlanner::planResidency(int64_t steps, int64_t maxThreads) {
          tiling.cluster < target.maxClusterBlocks &&
          tiling.countGroups(phase) * tiling.cluster * 2 <= target.cores)
     tiling.cluster *= 2;
+  if (tiling.isRow && writesPoints() && phase.reduced.isStatic())
+    spreadFewRows(steps);
 
   tiling.threads =
       planner.chooseThreads("threads", tiling.threads, tiling.outputThreads);

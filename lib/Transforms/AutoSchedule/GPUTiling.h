@@ -32,8 +32,14 @@ struct GPUTiling {
     return ceilDiv(phase.outputs.typical, getOutputsPerBlock());
   }
 
+  Mapping getReducedMapping() const {
+    return isRow && !hasPieceInLanes ? Mapping::ThreadX : Mapping::ThreadY;
+  }
+
   /// The innermost axis is reduced.
   bool isRow = true;
+  /// But it is within a thread's lanes, so its neighbour takes the next output.
+  bool hasPieceInLanes = false;
   /// The `blocks` are one large cluster, whose first collects their results.
   bool isCollected = false;
   /// Along the outputs, from the outermost.

@@ -31,6 +31,7 @@ public:
 
 private:
   // GPUTiling.cpp
+  void spreadFewRows(int64_t steps);
   void planResidency(int64_t steps, int64_t maxThreads);
   void planUnroll(int64_t steps, int64_t loads, int64_t mostInOneTrip,
                   int64_t mostBalanced);

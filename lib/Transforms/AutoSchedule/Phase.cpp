@@ -284,7 +284,7 @@ void PhaseAnalysis::measureTypes() {
 
 void PhaseAnalysis::run() {
   // The accesses that have an element for each point set the pace.
-  std::pair<bool, double> highestRank;
+  std::tuple<bool, bool, double> highestRank;
   SmallVector<const Access *> fullReads;
   SmallVector<Value> order = orderAxes(phase.leader.getAxes(), axes, algebra);
   for (auto [stage, stageAccesses] : llvm::zip(phase.stages, accesses))
@@ -306,10 +306,12 @@ void PhaseAnalysis::run() {
           fullReads.push_back(&access);
       }
       // Between equals, a transposed input is the one that needs care.
-      bool isTransposed =
-          !phase.leader.isReduction() && !used.empty() && uses == 1 &&
-          used.back() != orderAxes(stage.getSpatial(), axes, algebra).back();
-      std::pair rank(isTransposed, static_cast<double>(bytes) / uses);
+      SmallVector<Value> written = orderAxes(stage.getSpatial(), axes, algebra);
+      bool isPermuted =
+          !phase.leader.isReduction() && uses == 1 && used != written;
+      std::tuple rank(isPermuted && !used.empty() &&
+                          used.back() != written.back(),
+                      isPermuted, static_cast<double>(bytes) / uses);
       if (!read || rank <= highestRank)
         continue;
       highestRank = rank;

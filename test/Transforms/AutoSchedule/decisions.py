@@ -75,6 +75,13 @@ show("softmax_rows", "cuda", "loops", shape=(150, 65536), axis=0)
 # CHECK: argmax_decode {{.*}} a cluster of 8 blocks
 # CHECK-NEXT: has complete_tx::bytes.v2.b32
 show("argmax_decode", "cuda", "ptx", "complete_tx::bytes.v2.b32")
+# CHECK: rmsnorm_decode {{.*}} gives each 128 threads, {{.*}} a cluster of 8 blocks
+show("rmsnorm_decode", "cuda", "loops", shape=(4, 5120))
+# CHECK: sum_rows {{.*}} a block takes 19 outputs
+show("sum_rows", "cuda", "loops", shape=(1 << 20, 19, 2), axes=(0, 2))
+# CHECK: transpose_add runs of 8 bytes are transposed
+# CHECK-NEXT: has ld.global.v4
+show("transpose_add", "cuda", "ptx", "ld.global.v4", shape=(999, 1000, 2), permutation=(1, 0, 2))
 # CHECK: transpose_square {{.*}} go through workgroup memory
 # CHECK-NEXT: has ld.global.v4 st.global.v4
 show("transpose_square", "cuda", "ptx", "ld.global.v4", "st.global.v4")
