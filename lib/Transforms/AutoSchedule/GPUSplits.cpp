@@ -112,6 +112,9 @@ void TilingPlanner::planSplit() {
   // A cluster needs no workspace and no second step, but has only so many
   // blocks. That is enough while latency counts for more than bandwidth.
   int64_t blocks = balanceTile(tiles, wanted);
+  // As many partial results as elements would be split again, without end.
+  if (blocks >= phase.reduced.typical)
+    return;
   bool collects = canCollect(blocks);
   bool isQuickToCollect =
       collects && phase.stateValues == 1 && tiling.threads < target.maxThreads;
