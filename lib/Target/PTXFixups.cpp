@@ -43,7 +43,7 @@ static llvm::Value *createHiddenZero(llvm::IRBuilder<> &builder,
 static void separateHighProducts(llvm::Function &function) {
   using namespace llvm::PatternMatch;
   // NVPTX divides an i64 in 32 bits where it fits.
-  auto quotient = m_ZExtOrSExtOrSelf(m_IDiv(m_Value(), m_Constant()));
+  auto quotient = m_ZExtOrSExtOrSelf(m_IDiv(m_Value(), m_ImmConstant()));
   auto highHalf = m_Shr(m_Mul(m_Value(), m_Value()), m_SpecificInt(32));
   llvm::SmallVector<llvm::Use *> uses;
   for (llvm::Instruction &sum : llvm::instructions(function)) {
