@@ -18,6 +18,7 @@ add_sched_library(SchedTransforms
   AutoSchedule/GPURowTiling.cpp
   AutoSchedule/GPUSplits.cpp
   AutoSchedule/GPUTiling.cpp
+  AutoSchedule/GPUTransposes.cpp
   AutoSchedule/GPUWindowTiles.cpp
   AutoSchedule/GPUWindows.cpp
   AutoSchedule/Phase.cpp

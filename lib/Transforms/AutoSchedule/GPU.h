@@ -57,6 +57,13 @@ inline void prefetch(Planner &planner, Value tensor, ArrayRef<StageOp> readers,
 /// Takes a large window through tiles in workgroup memory, if that suits it.
 bool scheduleGPUWindowTiles(Planner &planner, const Phase &phase);
 
+/// Loads the inputs that have an element for each point of `root` before it
+/// stores anything, so that the loads are in flight together.
+void prefetchInputs(Planner &planner, StageOp root, Value at);
+
+/// Schedules a phase without reductions so that threads follow its result.
+void scheduleGPUCopy(Planner &planner, const Phase &phase);
+
 } // namespace mlir::sched
 
 #endif // SCHED_LIB_TRANSFORMS_AUTOSCHEDULE_GPU_H
