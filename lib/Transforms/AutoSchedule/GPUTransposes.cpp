@@ -176,12 +176,15 @@ static void scheduleThroughTile(Planner &planner, const Phase &phase) {
                     "go through workgroup memory",
                     writeTile, readTile));
 
+  // Peeling would put the barrier in a branch, which PoCL can miscompile.
+  bool isPortable = planner.target.isOpenCL() && !planner.target.hasInlinePTX;
+  Tail tail = isPortable ? Tail::Guard : Tail::Peel;
   // Threads are packed into a side that is whole, however much of it there is.
   auto cut = [&](ArrayRef<Value> side, const Size &size, int64_t tile) {
     Value axis = planner.fuse(root, side);
     return side.size() == 1 && !size.isStatic() && size.isAtMost(tile)
                ? SmallVector<Value>{nullptr, axis}
-               : planner.tile(root, axis, tile, Tail::Peel);
+               : planner.tile(root, axis, tile, tail);
   };
   SmallVector<Value> a = cut(sides.read, readSize, readTile);
   SmallVector<Value> b = cut(sides.written, writeSize, writeTile);
